@@ -5,7 +5,7 @@ import ts from 'typescript-eslint';
 
 /** The layers of server/src, each with the ones that it may import. Files beside the folders are open to all. */
 const LANGUAGE = ['syntax', 'analysis'];
-const ENGINE = ['sql', 'warehouse', 'sources', 'pipeline', 'reconcile', 'review', 'explore', 'operations'];
+const ENGINE = ['sql', 'warehouse', 'sources', 'pipeline', 'reconcile', 'publish', 'review', 'explore', 'operations'];
 const LAYERS = {
   syntax: [],
   analysis: ['syntax'],

@@ -8,7 +8,11 @@ function project(name, seconds, files) {
 export default defineConfig({
   test: {
     projects: [
-      project('unit', 120, { include: ['test/**/*.test.ts'], exclude: ['test/editor/**', 'test/install/**'] }),
+      project('unit', 120, {
+        include: ['test/**/*.test.ts'],
+        exclude: ['test/editor/**', 'test/install/**', 'test/servers/**'],
+      }),
+      project('servers', 300, { include: ['test/servers/*.test.ts'] }),
       project('install', 600, { include: ['test/install/*.test.ts'] }),
       project('editor', 300, { include: ['test/editor/*.test.ts'], fileParallelism: false }),
     ],

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
-import { PAGES, root } from './project.mjs';
+import { DRIVERS, driverBundle, PAGES, root } from './project.mjs';
 
 const dist = join(root, 'dist');
 
@@ -14,6 +14,18 @@ const sharedServer = {
   setup(bundler) {
     bundler.onResolve({ filter: /(^\.|\/lsp)\/server$/ }, ({ importer }) =>
       importer.startsWith(join(root, 'server')) ? { path: './server.js', external: true } : undefined,
+    );
+  },
+};
+
+/** Each driver has a bundle of its own, which is read only when a spec uses it. */
+const separateDrivers = {
+  name: 'separate-drivers',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[@\w]/ }, ({ path, importer }) =>
+      DRIVERS.includes(path) && importer.startsWith(join(root, 'server'))
+        ? { path: `./${driverBundle(path)}`, external: true }
+        : undefined,
     );
   },
 };
@@ -31,7 +43,7 @@ function bundle(entry, output, options = {}) {
     mainFields: ['module', 'main'],
     supported: { 'dynamic-import': false },
     external: ['vscode', '@duckdb/node-bindings-*'],
-    plugins: [sharedServer],
+    plugins: [sharedServer, separateDrivers],
     minify: true,
     sourcemap: true,
     logLevel: 'warning',
@@ -67,6 +79,7 @@ const BUNDLES = {
   server: () =>
     Promise.all([bundle('server/src/lsp/server.ts', 'server.js'), bundle('server/src/lsp/main.ts', 'server-main.js')]),
   worker: () => bundle('server/src/worker/main.ts', 'worker.js'),
+  drivers: () => Promise.all(DRIVERS.map((name) => bundle(name, driverBundle(name), { sourcemap: false }))),
   extension: () => bundle('client/src/extension.ts', 'extension.js'),
   pages: () => Promise.all(PAGES.map(bundlePage)),
 };

@@ -21,6 +21,7 @@ const PLATFORMS = {
 const CONTENT = [
   ...['cli', 'cli-main', 'extension', 'server', 'server-main', 'worker'].map((name) => `dist/${name}.js`),
   ...PAGES.flatMap((name) => [`dist/pages/${name}.js`, `dist/pages/${name}.css`]),
+  'dist/drivers',
   ...['samples/claims/claims.load', 'samples/claims/incoming'],
   ...['syntaxes', 'client/media', 'docs/images', 'README.md', 'CHANGELOG.md', 'LICENSE'],
 ];

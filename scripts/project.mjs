@@ -24,3 +24,10 @@ export function npm(args, cwd = root) {
 
 /** The webviews, each a folder of client/pages. */
 export const PAGES = ['grid', 'picture', 'profile', 'reconciliation'];
+
+/** The packages that reach databases and S3. */
+export const DRIVERS = ['pg', 'pg-copy-streams', 'mysql2', '@aws-sdk/client-s3'];
+
+export function driverBundle(name) {
+  return `drivers/${name.replace(/^@.*\//, '')}.js`;
+}

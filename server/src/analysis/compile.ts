@@ -80,7 +80,12 @@ export function lower(text: string): LoweredSpec {
     tree,
     loads,
     cycles,
-    plan: { warehouse: tree.warehouses[0]?.path?.value, reviewIn: tree.reviewFolders[0]?.path?.value, loads: ordered },
+    plan: {
+      warehouse: tree.warehouses[0]?.path?.value,
+      reviewIn: tree.reviewFolders[0]?.path?.value,
+      connections: [],
+      loads: ordered,
+    },
   };
 }
 

@@ -6,6 +6,7 @@ export interface SpecPlan {
   warehouse?: string;
   /** The folder of the reviewers' workbooks, as written. */
   reviewIn?: string;
+  connections: Connection[];
   /** In the order in which they run. */
   loads: LoadPlan[];
 }
@@ -24,13 +25,17 @@ export interface LoadPlan {
   replaceBy: Expression[];
   key: KeyPart[];
   date?: string;
+  /** `seconds` is absent for a bare number, which suits a date field of whole numbers. */
+  lookback?: { amount: number; seconds?: number; text: string };
   columns: DeclaredColumn[];
   ignore: { columns: string[]; others: boolean };
   /** Fixes and computed columns, from top to bottom. */
   steps: Step[];
   rules: Rule[];
   deleteWhen?: Expression;
+  /** As with `source`, its path is empty where the list has a `keysUpstream`. */
   keysFrom?: FileSource;
+  keysUpstream?: Upstream;
   duplicates?: 'first' | 'last';
   keepsHistory?: boolean;
   /** Absent where the spec states none. `deletes` and `trapped` are percentages. */
@@ -39,10 +44,34 @@ export interface LoadPlan {
   reconcile?: { by: { value: Expression; text: string }[]; sums: string[] };
   /** Without `every`, each value of the column is a group, and for a date each year. */
   backfill?: { column: string; every?: 'year' | 'month' | 'day' };
+  /** Absent where there is none. */
+  publish?: Target[];
 }
 
-/** A source inside the warehouse. A table's name is in lower case. */
-export type Upstream = { kind: 'table'; table: string } | { kind: 'query'; sql: string };
+/** A source that is no file. The name of a table of the warehouse is in lower case. */
+export type Upstream = { kind: 'table'; table: string } | { kind: 'query'; sql: string } | DatabaseSource;
+
+export interface DatabaseSource {
+  kind: 'database';
+  connection: Connection;
+  relation: Relation;
+}
+
+/** A table's name has one part or two, as written. It means the table of just that spelling, or else of any letter case. */
+export type Relation = { table: string[] } | { query: string };
+
+export interface Connection {
+  /** Lower case. */
+  name: string;
+  kind: 'postgres' | 'redshift' | 'mysql' | 'sqlite' | 'duckdb';
+  /** The variable that holds its URL or path; or that itself, where a path may start with a variable. */
+  address: { variable: string } | { written: string };
+  /** The folder on S3 that Redshift copies from, and the role that it does so in. */
+  stage?: string;
+  role?: string;
+}
+
+export type Target = { kind: 'file'; path: string } | { kind: 'table'; connection: Connection; table: string[] };
 
 /**
  * In an expression, `provider.network` is a reference with the link's name as its qualifier. `exists(provider)` and

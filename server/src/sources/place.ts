@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parse } from 'dotenv';
 import { withoutVariable } from '../analysis/paths';
+import type { Connection } from '../analysis/plan';
 import { Refusal } from '../failure';
 
 /** Where a spec's paths lead: from its folder, or from a variable. */
@@ -12,7 +13,7 @@ export class Place {
   split(written: string): { start: string; rest: string } {
     const rest = withoutVariable(written);
     const name = written.slice(0, written.length - rest.length).replace(/[${}]/g, '');
-    return { start: name ? this.variable(name, written) : '', rest };
+    return { start: name ? this.variable(name, `The path '${written}'`) : '', rest };
   }
 
   resolve(written: string): string {
@@ -25,12 +26,25 @@ export class Place {
     return path.relative(this.folder, absolute).split(path.sep).join('/');
   }
 
-  private variable(name: string, written: string): string {
+  /** From the environment, or else from the `.env` beside the spec. */
+  lookUp(name: string): string | undefined {
     const file = path.join(this.folder, '.env');
-    const value = process.env[name] || (fs.existsSync(file) ? parse(fs.readFileSync(file))[name] : undefined);
+    return process.env[name] || (fs.existsSync(file) ? parse(fs.readFileSync(file))[name] : undefined) || undefined;
+  }
+
+  /** A connection's URL, or the absolute path of its file. A URL may hold a secret. */
+  addressOf({ name, kind, address }: Connection): string {
+    const isFile = kind === 'sqlite' || kind === 'duckdb';
+    if ('written' in address) return isFile ? this.resolve(address.written) : address.written;
+    const value = this.variable(address.variable, `The connection \`${name}\``);
+    return isFile ? path.resolve(this.folder, value) : value;
+  }
+
+  private variable(name: string, user: string): string {
+    const value = this.lookUp(name);
     if (value) return value;
     throw new Refusal(
-      `The path '${written}' needs the variable ${name}. Set it in the environment, or in a \`.env\` file beside the spec.`,
+      `${user} needs the variable ${name}. Set it in the environment, or in a \`.env\` file beside the spec.`,
     );
   }
 }

@@ -5,7 +5,7 @@ import type { Session } from './session';
 
 export const RUNS_KEPT = 10;
 
-export type Journalled = 'rows' | 'removed' | 'trapped' | 'history';
+export type Journalled = 'rows' | 'removed' | 'trapped' | 'history' | 'known';
 
 /**
  * What one run changed in one load. Every row that Loadspec writes carries its `_run`, so the rows that a run added need

@@ -18,6 +18,7 @@ export class Session {
   private constructor(
     private readonly instance: DuckDBInstance,
     private readonly connection: DuckDBConnection,
+    private readonly ownsInstance = true,
   ) {}
 
   /** What does not fit in memory goes to `spillFolder`. */
@@ -38,6 +39,11 @@ export class Session {
     const session = new Session(instance, await instance.connect());
     await session.run(`set global TimeZone = 'UTC'; set global Calendar = 'gregorian'`);
     return session;
+  }
+
+  /** The same DuckDB, with a transaction and temporary tables of its own. */
+  async sibling(): Promise<Session> {
+    return new Session(this.instance, await this.instance.connect(), false);
   }
 
   /** Gives the number of rows that the last statement wrote. */
@@ -114,7 +120,7 @@ export class Session {
   async close(): Promise<void> {
     (await this.aside)?.closeSync();
     this.connection.closeSync();
-    this.instance.closeSync();
+    if (this.ownsInstance) this.instance.closeSync();
   }
 }
 

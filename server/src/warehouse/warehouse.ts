@@ -35,6 +35,8 @@ export async function withSession<Result>(
 }
 
 export class Warehouse {
+  private readonly cleanUps: (() => Promise<void>)[] = [];
+
   private constructor(
     readonly path: string,
     readonly session: Session,
@@ -77,6 +79,11 @@ export class Warehouse {
     await this.session.run('begin');
   }
 
+  /** Inside a `transaction`: for when it has ended, either way. `cleanUp` must not fail. */
+  afterTransaction(cleanUp: () => Promise<void>): void {
+    this.cleanUps.push(cleanUp);
+  }
+
   /** All or nothing. A rehearsal is taken back even when it goes well. */
   async transaction<Result>(work: () => Promise<Result>, { rehearsal = false } = {}): Promise<Result> {
     await this.session.run('begin');
@@ -90,6 +97,8 @@ export class Warehouse {
       // A commit that failed has ended the transaction already.
       await this.session.run('rollback').catch(() => undefined);
       throw error;
+    } finally {
+      for (const cleanUp of this.cleanUps.splice(0)) await cleanUp();
     }
   }
 }

@@ -20,6 +20,7 @@ import { checkStrategy } from './checks/strategy';
 import { checkSyntax } from './checks/syntax';
 import { checkTypes } from './checks/types';
 import { checkUpstream } from './checks/upstream';
+import { lowerConnection } from './connections';
 import type { Diagnostic } from './diagnostic';
 import { lowerLoad, type LoweredLoad } from './lower';
 import { orderLoads, type Cycle } from './order';
@@ -72,7 +73,8 @@ export function compile(text: string, schemas?: ReadonlyMap<string, SourceSchema
 /** The first half of `compile`, for a caller that needs the plan to find the schemas. */
 export function lower(text: string): LoweredSpec {
   const tree = parse(text);
-  const loads = tree.loads.map((node) => ({ node, plan: lowerLoad(node, text) }));
+  const connections = tree.connections.map(lowerConnection);
+  const loads = tree.loads.map((node) => ({ node, plan: lowerLoad(node, text, connections) }));
   const named = loads.filter(({ plan }) => plan.name !== '');
   const { ordered, cycles } = orderLoads(named);
   return {
@@ -83,7 +85,7 @@ export function lower(text: string): LoweredSpec {
     plan: {
       warehouse: tree.warehouses[0]?.path?.value,
       reviewIn: tree.reviewFolders[0]?.path?.value,
-      connections: [],
+      connections,
       loads: ordered,
     },
   };

@@ -2,6 +2,7 @@ import type { Name, Span } from '../syntax/expression';
 import { intervalUnit, PERIODS, SECONDS_BY_UNIT } from '../syntax/keywords';
 import {
   clausesOf,
+  type Duration,
   type FileOption,
   type Literal,
   type LoadNode,
@@ -9,8 +10,20 @@ import {
   type StatementOf,
 } from '../syntax/tree';
 import { TIME_ZONES } from './catalog';
+import { connectionOf } from './connections';
 import { columnName } from './names';
-import type { DeclaredColumn, FileSource, Link, LoadPlan, Rule, Step, Strategy, Upstream } from './plan';
+import type {
+  Connection,
+  DeclaredColumn,
+  FileSource,
+  Link,
+  LoadPlan,
+  Rule,
+  Step,
+  Strategy,
+  Target,
+  Upstream,
+} from './plan';
 import { columnType } from './types';
 
 export interface LoweredLoad {
@@ -19,11 +32,12 @@ export interface LoweredLoad {
 }
 
 /** What a load means. Of a repeated clause the first counts, and a clause that lacks its name is left out. */
-export function lowerLoad(load: LoadNode, text: string): LoadPlan {
+export function lowerLoad(load: LoadNode, text: string, connections: Connection[] = []): LoadPlan {
   const written = ({ start, end }: Span): string => text.slice(start, end);
   const [strategy] = clausesOf(load, 'strategy');
   const [keysFrom] = clausesOf(load, 'keys from');
-  const date = clausesOf(load, 'date')[0]?.column;
+  const [date] = clausesOf(load, 'date');
+  const targets = clausesOf(load, 'publish').flatMap((clause) => lowerTarget(clause, connections) ?? []);
   const ignores = clausesOf(load, 'ignore');
   const source = clausesOf(load, 'from')[0]?.source ?? { options: [] };
   const [reconcile] = clausesOf(load, 'reconcile');
@@ -32,7 +46,7 @@ export function lowerLoad(load: LoadNode, text: string): LoadPlan {
   return {
     name: load.header.name?.text.toLowerCase() ?? '',
     source: lowerSource(source),
-    upstream: lowerUpstream(source),
+    upstream: lowerUpstream(source, connections),
     links: clausesOf(load, 'link').flatMap(lowerLink),
     dependsOn: [],
     strategy: strategyOf(load) ?? 'append',
@@ -41,7 +55,8 @@ export function lowerLoad(load: LoadNode, text: string): LoadPlan {
       column: columnName(name.text),
       optional,
     })),
-    date: date && columnName(date.text),
+    date: date?.column && columnName(date.column.text),
+    lookback: lowerLookback(date?.lookback),
     columns: clausesOf(load, 'column').flatMap(lowerColumn),
     ignore: {
       columns: ignores.flatMap(({ columns }) => columns.map((name) => columnName(name.text))),
@@ -53,6 +68,7 @@ export function lowerLoad(load: LoadNode, text: string): LoadPlan {
     ),
     deleteWhen: clausesOf(load, 'delete when')[0]?.when,
     keysFrom: keysFrom && lowerSource(keysFrom.source),
+    keysUpstream: keysFrom && lowerUpstream(keysFrom.source, connections),
     duplicates: clausesOf(load, 'duplicates')[0]?.keep,
     keepsHistory: clausesOf(load, 'keep history').length > 0 || undefined,
     limits: { deletes: limit('deletes'), trapped: limit('trapped'), age: lowerAge(clausesOf(load, 'limit age')[0]) },
@@ -61,6 +77,7 @@ export function lowerLoad(load: LoadNode, text: string): LoadPlan {
       sums: reconcile.sums.map((name) => columnName(name.text)),
     },
     backfill: lowerBackfill(clausesOf(load, 'backfill')[0]),
+    publish: targets.length > 0 ? targets : undefined,
   };
 }
 
@@ -88,7 +105,16 @@ export function periodOf(word: Name | undefined): (typeof PERIODS)[number] | und
   return PERIODS.find((period) => period === word?.text.toLowerCase());
 }
 
-function lowerUpstream({ table, query }: SourceNode): Upstream | undefined {
+export function lowerTarget({ path, remote }: StatementOf<'publish'>, connections: Connection[]): Target | undefined {
+  if (!remote) return path && { kind: 'file', path: path.value };
+  return { kind: 'table', connection: connectionOf(remote, connections), table: remote.table.map(({ text }) => text) };
+}
+
+function lowerUpstream({ table, query, remote }: SourceNode, connections: Connection[]): Upstream | undefined {
+  if (remote) {
+    const relation = remote.query ? { query: remote.query.value } : { table: remote.table.map(({ text }) => text) };
+    return { kind: 'database', connection: connectionOf(remote, connections), relation };
+  }
   if (table) return { kind: 'table', table: table.text.toLowerCase() };
   return query && { kind: 'query', sql: query.value };
 }
@@ -101,12 +127,15 @@ function lowerLink({ name, table, on }: StatementOf<'link'>): Link[] {
   return [{ name: name.text.toLowerCase(), table: table.text.toLowerCase(), on: pairs }];
 }
 
-function lowerAge(clause: StatementOf<'limit age'> | undefined): LoadPlan['limits']['age'] {
-  if (!clause?.amount || !clause.unit) return undefined;
-  const { amount, unit } = clause;
-  const seconds = secondsIn(unit);
-  if (seconds === undefined) return undefined;
+function lowerAge({ amount, unit }: Duration = {}): LoadPlan['limits']['age'] {
+  const seconds = unit && secondsIn(unit);
+  if (!amount || !unit || seconds === undefined) return undefined;
   return { seconds: amount.value * seconds, text: `${amount.value} ${unit.text.toLowerCase()}` };
+}
+
+function lowerLookback(lookback: Duration = {}): LoadPlan['lookback'] {
+  const amount = lookback.amount?.value;
+  return amount === undefined ? undefined : { amount, text: String(amount), ...lowerAge(lookback) };
 }
 
 function lowerBackfill(clause: StatementOf<'backfill'> | undefined): LoadPlan['backfill'] {

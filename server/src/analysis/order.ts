@@ -18,8 +18,8 @@ export function ownerOf<Load>(table: string, loads: ReadonlyMap<string, Load>): 
 }
 
 export function tablesReadBy(load: LoadNode): TableRead[] {
-  return clausesOf(load, 'from', 'link').flatMap((clause): TableRead[] => {
-    const { table, query } = clause.kind === 'from' ? clause.source : { table: clause.table, query: undefined };
+  return clausesOf(load, 'from', 'keys from', 'link').flatMap((clause): TableRead[] => {
+    const { table, query } = clause.kind === 'link' ? { table: clause.table, query: undefined } : clause.source;
     if (query) return namesInQuery(query.value).map((mention) => ({ ...mention, at: query }));
     return table ? [{ name: table.text.toLowerCase(), certain: true, at: table }] : [];
   });

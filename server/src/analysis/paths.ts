@@ -12,3 +12,7 @@ export function isDated(path: string): boolean {
 export function withoutVariable(path: string): string {
   return path.replace(/^\$(?:\w+|\{\w+\})/, '');
 }
+
+export function isOnS3(path: string): boolean {
+  return /^s3:\/\//i.test(path);
+}

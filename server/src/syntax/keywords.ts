@@ -1,5 +1,5 @@
 /** The words that start a line outside any load. */
-export const TOP_LEVEL_WORDS = ['warehouse', 'review', 'load'] as const;
+export const TOP_LEVEL_WORDS = ['warehouse', 'connection', 'review', 'load'] as const;
 
 export const RULE_ACTIONS = ['skip', 'warn', 'trap', 'fail'] as const;
 
@@ -7,13 +7,18 @@ export const RULE_ACTIONS = ['skip', 'warn', 'trap', 'fail'] as const;
 export const CLAUSE_WORDS = [
   ...(['from', 'strategy', 'key', 'date', 'link', 'column', 'ignore', 'fix'] as const),
   ...RULE_ACTIONS,
-  ...(['delete', 'keys', 'duplicates', 'keep', 'limit', 'reconcile', 'backfill'] as const),
+  ...(['delete', 'keys', 'duplicates', 'keep', 'limit', 'reconcile', 'backfill', 'publish'] as const),
 ] as const;
 
 /** A line that starts with one of these goes on with the clause above it. */
 export const CONTINUATION_WORDS = ['and', 'or', 'when', 'message'] as const;
 
 export const STRATEGY_WORDS = ['once', 'replace', 'append', 'upsert', 'mirror'] as const;
+
+/** The last two are other spellings of `postgres` and `mysql`. */
+export const CONNECTION_KINDS = ['postgres', 'redshift', 'mysql', 'sqlite', 'duckdb', 'postgresql', 'mariadb'] as const;
+
+export const CONNECTION_OPTIONS = ['stage', 'role'] as const;
 
 export const FILE_FORMATS = ['csv', 'json', 'parquet', 'xlsx'] as const;
 
@@ -25,7 +30,7 @@ export const FILE_OPTIONS = ['as', 'header', 'null', 'ragged', 'footer', 'except
 // prettier-ignore
 const INNER_WORDS = [
   'each', 'all', 'none', 'by', 'required', 'optional', 'untracked', 'format', 'others', 'message',
-  'first', 'last', 'deletes', 'trapped', 'age', 'query', 'on', 'history', 'sum', 'every',
+  'first', 'last', 'deletes', 'trapped', 'age', 'query', 'on', 'history', 'sum', 'every', 'env', 'lookback',
 ] as const;
 
 // prettier-ignore
@@ -44,6 +49,8 @@ const ALL_WORDS = [
   ...TOP_LEVEL_WORDS,
   ...CLAUSE_WORDS,
   ...STRATEGY_WORDS,
+  ...CONNECTION_KINDS,
+  ...CONNECTION_OPTIONS,
   ...FILE_FORMATS,
   ...FILE_OPTIONS,
   ...INNER_WORDS,
@@ -76,7 +83,7 @@ export const INTERVAL_UNITS = [
 /** What `backfill … every` takes. */
 export const PERIODS = ['year', 'month', 'day'] as const;
 
-/** The units of `limit age`. Months and years have no one length. */
+/** The units of `limit age` and `lookback`. Months and years have no one length. */
 export const SECONDS_BY_UNIT: ReadonlyMap<string, number> = new Map(
   Object.entries({ second: 1, minute: 60, hour: 3600, day: 86_400, week: 604_800 }),
 );

@@ -20,6 +20,7 @@ export function parse(text: string): ParsedSpec {
   const { tokens, comments } = tokenize(text);
   const spec: ParsedSpec = {
     warehouses: [],
+    connections: [],
     reviewFolders: [],
     loads: [],
     comments: comments.map(spanOf),
@@ -80,6 +81,9 @@ function place(statement: Statement, spec: SpecTree): SyntaxProblem | undefined 
     case 'warehouse':
       spec.warehouses.push(statement);
       return load && misplaced('`warehouse` belongs outside the loads.');
+    case 'connection':
+      spec.connections.push(statement);
+      return load && misplaced('`connection` belongs outside the loads.');
     case 'review in':
       spec.reviewFolders.push(statement);
       return load && misplaced('`review in` belongs outside the loads.');

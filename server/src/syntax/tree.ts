@@ -1,5 +1,12 @@
 import type { Expression, Name, Span, TypeName } from './expression';
-import type { FILE_FORMATS, RULE_ACTIONS, STRATEGY_WORDS, TEXT_OPTIONS } from './keywords';
+import type {
+  CONNECTION_KINDS,
+  CONNECTION_OPTIONS,
+  FILE_FORMATS,
+  RULE_ACTIONS,
+  STRATEGY_WORDS,
+  TEXT_OPTIONS,
+} from './keywords';
 
 // The spec as written. A part that error recovery did not find is absent; nothing here is invented.
 
@@ -17,13 +24,32 @@ export type FileOption = Span &
     | { name: 'ragged' }
   );
 
+/** A table or a query behind a connection. */
+export interface RemoteNode extends Span {
+  connection: Name;
+  /** The parts of its name; none for a query. */
+  table: Name[];
+  query?: Literal<string>;
+}
+
 export interface SourceNode {
   scope?: Literal<'each' | 'all'>;
-  /** At most one of `path`, `table` and `query` is there. */
+  /** At most one of `path`, `table`, `query` and `remote` is there. */
   path?: Literal<string>;
   table?: Name;
   query?: Literal<string>;
+  remote?: RemoteNode;
   options: FileOption[];
+}
+
+export interface ConnectionBody {
+  kind: 'connection';
+  name?: Name;
+  product?: Literal<(typeof CONNECTION_KINDS)[number]>;
+  /** At most one of `variable` and `address` is there. */
+  variable?: Literal<string>;
+  address?: Literal<string>;
+  options: (Span & { name: (typeof CONNECTION_OPTIONS)[number]; text?: Literal<string> })[];
 }
 
 export type ColumnOption = Span &
@@ -35,12 +61,17 @@ export interface LinkPair {
   other?: Name;
 }
 
+export interface Duration {
+  amount?: Literal<number>;
+  unit?: Name;
+}
+
 export type ClauseBody =
   | { kind: 'from'; source: SourceNode }
   | { kind: 'keys from'; source: SourceNode }
   | { kind: 'strategy'; strategy?: Literal<(typeof STRATEGY_WORDS)[number]>; by: Expression[] }
   | { kind: 'key'; parts: { name: Name; optional: boolean }[] }
-  | { kind: 'date'; column?: Name }
+  | { kind: 'date'; column?: Name; lookback?: Span & Duration }
   | { kind: 'link'; name?: Name; table?: Name; on: LinkPair[] }
   | { kind: 'column'; name?: Name; type?: TypeName; options: ColumnOption[] }
   | { kind: 'computed'; name?: Name; type?: TypeName; value: Expression }
@@ -50,13 +81,15 @@ export type ClauseBody =
   | { kind: 'delete when'; when: Expression }
   | { kind: 'duplicates'; keep?: 'first' | 'last' }
   | { kind: 'limit'; guard?: 'deletes' | 'trapped'; percent?: Literal<number> }
-  | { kind: 'limit age'; amount?: Literal<number>; unit?: Name }
+  | ({ kind: 'limit age' } & Duration)
   | { kind: 'keep history' }
   | { kind: 'reconcile'; by: Expression[]; sums: Name[] }
-  | { kind: 'backfill'; column?: Name; every?: Name };
+  | { kind: 'backfill'; column?: Name; every?: Name }
+  | { kind: 'publish'; path?: Literal<string>; remote?: RemoteNode };
 
 export type StatementBody =
   | ClauseBody
+  | ConnectionBody
   | { kind: 'warehouse'; path?: Literal<string> }
   | { kind: 'review in'; path?: Literal<string> }
   | { kind: 'load'; name?: Name }
@@ -85,6 +118,7 @@ export interface SyntaxProblem extends Span {
 
 export interface SpecTree {
   warehouses: StatementOf<'warehouse'>[];
+  connections: StatementOf<'connection'>[];
   reviewFolders: StatementOf<'review in'>[];
   loads: LoadNode[];
   comments: Span[];
@@ -95,6 +129,12 @@ export function clausesOf<Kind extends Clause['kind']>(load: LoadNode, ...kinds:
   return load.clauses.filter((clause): clause is Clause & StatementOf<Kind> =>
     (kinds as string[]).includes(clause.kind),
   );
+}
+
+/** What a clause reads or writes through a connection. */
+export function remoteOf(clause: StatementBody): RemoteNode | undefined {
+  if (clause.kind === 'publish') return clause.remote;
+  return clause.kind === 'from' || clause.kind === 'keys from' ? clause.source.remote : undefined;
 }
 
 /** The load's own columns that a clause names outside its expressions. */

@@ -1,6 +1,6 @@
 import { clausesOf, type Literal } from '../../syntax/tree';
 import { error, warning, type Diagnostic } from '../diagnostic';
-import { withoutVariable } from '../paths';
+import { isOnS3, withoutVariable } from '../paths';
 import type { LoadScope } from '../scope';
 
 const DATE_CODES = ['%Y', '%y', '%m', '%d', '%H', '%M', '%S', '%b', '%B', '%j'];
@@ -8,7 +8,7 @@ const DATE_CODES = ['%Y', '%y', '%m', '%d', '%H', '%M', '%S', '%b', '%B', '%j'];
 export function* checkPaths({ node, schema }: LoadScope): Iterable<Diagnostic> {
   for (const [index, { source }] of [...clausesOf(node, 'from'), ...clausesOf(node, 'keys from')].entries()) {
     if (!source.path) continue;
-    const problems = [...checkLocalPath(source.path)];
+    const problems = isOnS3(source.path.value) ? [] : [...checkLocalPath(source.path)];
     const dateProblem = problemOfDates(withoutVariable(source.path.value));
     if (dateProblem) problems.push(error('invalid-path-date', source.path, dateProblem));
     if (index === 0 && schema.problem && problems.length === 0)

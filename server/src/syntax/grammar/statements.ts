@@ -1,9 +1,9 @@
 import { EOF, type IOrAlt, type IToken } from 'chevrotain';
 import type { Expression, Name } from '../expression';
-import { FILE_FORMATS, listOfWords, PERIODS, RULE_ACTIONS, STRATEGY_WORDS, TEXT_OPTIONS } from '../keywords';
+import { listOfWords, PERIODS, RULE_ACTIONS, STRATEGY_WORDS } from '../keywords';
 import { AnyName, contentOf, QuotedName, spanOf, T, Text } from '../tokens';
-import type { ColumnOption, FileOption, LinkPair, Literal, SourceNode, StatementBody } from '../tree';
-import { ExpressionParser } from './expressions';
+import type { ColumnOption, LinkPair, Literal, StatementBody } from '../tree';
+import { SourceParser, type WithoutSpan } from './sources';
 import type { Gap, NameRole } from './tolerant';
 
 const GUARDS = ['deletes', 'trapped', 'age'];
@@ -17,7 +17,7 @@ export interface Reading {
 }
 
 /** Reads one logical line. A new clause is a rule here, a kind in `tree.ts` and a word in `keywords.ts`. */
-export class StatementParser extends ExpressionParser {
+export class StatementParser extends SourceParser {
   constructor(validate = false) {
     super(validate);
     this.performSelfAnalysis();
@@ -32,6 +32,7 @@ export class StatementParser extends ExpressionParser {
 
   private readonly statements: IOrAlt<StatementBody>[] = [
     { ALT: () => this.SUBRULE(this.warehouse) },
+    { ALT: () => this.SUBRULE(this.connection) },
     { ALT: () => this.SUBRULE(this.reviewIn) },
     { ALT: () => this.SUBRULE(this.load) },
     { ALT: () => this.CONSUME(T['}']) && { kind: 'end of load' } },
@@ -39,7 +40,7 @@ export class StatementParser extends ExpressionParser {
     { ALT: () => this.SUBRULE(this.keysFrom) },
     { ALT: () => this.SUBRULE(this.strategy) },
     { ALT: () => this.SUBRULE(this.key) },
-    { ALT: () => this.CONSUME(T.date) && { kind: 'date', column: this.columnName() } },
+    { ALT: () => this.SUBRULE(this.date) },
     { ALT: () => this.SUBRULE(this.link) },
     { ALT: () => this.SUBRULE(this.column) },
     { ALT: () => this.SUBRULE(this.ignore) },
@@ -51,6 +52,7 @@ export class StatementParser extends ExpressionParser {
     { ALT: () => this.SUBRULE(this.limit) },
     { ALT: () => this.SUBRULE(this.reconcile) },
     { ALT: () => this.SUBRULE(this.backfill) },
+    { ALT: () => this.SUBRULE(this.publish) },
     { ALT: () => ({ kind: 'unknown' }) },
   ];
 
@@ -80,80 +82,8 @@ export class StatementParser extends ExpressionParser {
   private readonly keysFrom = this.RULE('keysFrom', (): StatementBody => {
     this.CONSUME(T.keys);
     this.expect('from');
-    return { kind: 'keys from', source: this.SUBRULE(this.files) };
+    return { kind: 'keys from', source: this.SUBRULE(this.source) };
   });
-
-  /** A table may be called `each`, `all` or `query`: they are keywords only where a source follows. */
-  private readonly source = this.RULE('source', (): SourceNode => {
-    const scope = this.OPTION({
-      GATE: () => this.isNext(Text, 2) || this.isNext(AnyName, 2),
-      DEF: () => this.OR(this.keywords(['each', 'all'])),
-    });
-    const origin = this.OR1<Omit<SourceNode, 'options'>>({
-      DEF: [
-        {
-          GATE: () => this.isNext(Text, 2),
-          ALT: () => this.CONSUME(T.query) && { query: this.SUBRULE(this.text, { ARGS: ['a query'] }) },
-        },
-        { ALT: () => ({ table: this.nameOf(this.CONSUME(AnyName), 'table') }) },
-        { ALT: () => ({ path: this.SUBRULE1(this.text, { ARGS: ['a table, or a path'] }) }) },
-      ],
-      IGNORE_AMBIGUITIES: true,
-    });
-    return { scope, ...origin, options: this.SUBRULE(this.fileOptions) };
-  });
-
-  private readonly files = this.RULE('files', (): SourceNode => {
-    const scope = this.OPTION(() => this.OR(this.keywords(['each', 'all'])));
-    const path = this.SUBRULE(this.text, { ARGS: ['a path'] });
-    return { scope, path, options: this.SUBRULE(this.fileOptions) };
-  });
-
-  private readonly fileOptions = this.RULE('fileOptions', () => {
-    const options: FileOption[] = [];
-    this.MANY(() => options.push(this.SUBRULE(this.fileOption)));
-    return options;
-  });
-
-  private readonly fileOption = this.RULE('fileOption', (): FileOption => {
-    const first = this.LA(1);
-    const option = this.OR<WithoutSpan<FileOption>>([
-      { ALT: () => this.CONSUME(T.as) && { name: 'as', format: this.oneOf(FILE_FORMATS)?.value } },
-      {
-        ALT: () => ({
-          name: this.OR1(this.keywords(TEXT_OPTIONS)).value,
-          text: this.SUBRULE(this.text, { ARGS: ['a value'] }),
-        }),
-      },
-      {
-        ALT: () => ({
-          name: this.OR2(this.keywords(['null', 'except'])).value,
-          texts: this.SUBRULE(this.texts, { ARGS: ['a value'] }),
-        }),
-      },
-      { ALT: () => this.CONSUME(T.header) && { name: 'header', line: this.SUBRULE(this.headerLine) } },
-      {
-        ALT: () =>
-          this.CONSUME(T.footer) && {
-            name: 'footer',
-            lines: this.SUBRULE(this.number, { ARGS: ['a number of lines'] }),
-          },
-      },
-      { ALT: () => this.CONSUME(T.ragged) && { name: 'ragged' } },
-    ]);
-    return { ...option, ...this.spanFrom(first) };
-  });
-
-  private readonly headerLine = this.RULE('headerLine', () =>
-    this.OR<Literal<number | 'none'> | undefined>([
-      ...this.keywords(['none']),
-      { ALT: () => this.SUBRULE(this.number, { ARGS: ['a line number or `none`'] }) },
-    ]),
-  );
-
-  private readonly texts = this.RULE('texts', (wanted: string) =>
-    this.listOf((n) => this.subrule(n, this.text, { ARGS: [wanted] })),
-  );
 
   private readonly strategy = this.RULE('strategy', (): StatementBody => {
     this.CONSUME(T.strategy);
@@ -174,6 +104,18 @@ export class StatementParser extends ExpressionParser {
     const optional = this.OPTION({ GATE: () => this.isNext(AnyName, 2), DEF: () => this.CONSUME(T.optional) });
     const name = this.columnName();
     return name && { name, optional: !!optional };
+  });
+
+  private readonly date = this.RULE('date', (): StatementBody => {
+    this.CONSUME(T.date);
+    const column = this.columnName();
+    const lookback = this.OPTION(() => {
+      const word = this.CONSUME(T.lookback);
+      const amount = this.SUBRULE(this.number, { ARGS: ['a time such as `3 days`, or a number'] });
+      const unit = this.OPTION1(() => this.nameOf(this.CONSUME(AnyName), 'duration'));
+      return { amount, unit, ...this.spanFrom(word) };
+    });
+    return { kind: 'date', column, lookback };
   });
 
   private readonly link = this.RULE('link', (): StatementBody => {
@@ -327,5 +269,3 @@ export class StatementParser extends ExpressionParser {
     return this.SUBRULE(this.name, { ARGS: [role, 'a column name'] });
   }
 }
-
-type WithoutSpan<Node> = Node extends unknown ? Omit<Node, 'start' | 'end'> : never;

@@ -14,6 +14,8 @@ export type NameRole =
   | 'value'
   | 'unit'
   | 'table'
+  | 'connection'
+  | 'remote table'
   | 'linked column'
   | 'duration'
   | 'period';

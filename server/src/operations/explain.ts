@@ -1,8 +1,9 @@
 import type { LoadPlan, Strategy, Upstream } from '../analysis/plan';
 import { Failure, messageOf } from '../failure';
+import { labelOf } from '../pipeline/database/reader';
 import { chooseFiles } from '../pipeline/intake/choose';
 import { openRun, runLoad } from '../pipeline/load';
-import { type LoadRequest, noLessons } from '../pipeline/load-run';
+import { type LoadRequest, type LoadRun, noLessons } from '../pipeline/load-run';
 import { Warehouse } from '../warehouse/warehouse';
 import { code, counted, listed } from '../words';
 import { feeding, identifyRun } from './run';
@@ -73,7 +74,7 @@ async function readingOf(request: LoadRequest): Promise<string[]> {
       ? `The table has ${counted(rows, 'row')}, and ${counted(pending, 'row waits', 'rows wait')} for review.`
       : 'The table does not exist yet.',
     upstream
-      ? describeUpstream(upstream, request.plan.strategy)
+      ? describeUpstream(upstream, run)
       : paths.length > 0
         ? `Reads ${listed(paths, 10)}${how}.`
         : 'Finds no new or changed file to read.',
@@ -82,7 +83,15 @@ async function readingOf(request: LoadRequest): Promise<string[]> {
   ];
 }
 
-function describeUpstream(upstream: Upstream, strategy: Strategy): string {
+function describeUpstream(upstream: Upstream, { plan, state }: LoadRun): string {
+  const { strategy, date = '', lookback } = plan;
+  if (upstream.kind === 'database') {
+    const reached = state.watermark?.value;
+    if (reached === undefined) return `Reads all of ${labelOf(upstream)}.`;
+    const keys =
+      strategy === 'mirror' ? ' Fetches every key with its date too, to find deletes and older changes.' : '';
+    return `Asks ${labelOf(upstream)} for the rows with no ${code(date)}, or one from ${reached} less the lookback${lookback ? ` of ${lookback.text}` : ''}.${keys}`;
+  }
   if (upstream.kind === 'query') return 'Evaluates its query whole, and compares the result with the table.';
   return `Reads ${strategy === 'mirror' ? 'the rows that changes have touched in ' : ''}${code(upstream.table)}, if anything has changed.`;
 }
@@ -119,7 +128,9 @@ function clausesOf({
       : []),
     EFFECTS[strategy],
     ...(deleteWhen ? ['Deletes the key of a row that meets `delete when`.'] : []),
-    ...(keysFrom ? [`Deletes the keys that '${keysFrom.path}' does not list.`] : []),
+    ...(keysFrom
+      ? [`Deletes the keys that ${keysFrom.path ? `'${keysFrom.path}'` : '`keys from`'} does not list.`]
+      : []),
     ...(keepsHistory ? ['Keeps every version of each key in its history.'] : []),
     ...(reconcile ? ['Checks counts and sums, by group, before it commits.'] : []),
     ...(backfill

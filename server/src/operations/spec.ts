@@ -59,6 +59,8 @@ export class Spec {
     // A variable that is not set is a fault of the call, and is best met before anything runs.
     for (const { source, keysFrom } of loads)
       for (const { path } of keysFrom ? [source, keysFrom] : [source]) this.place.split(path);
+    for (const upstream of loads.flatMap((load) => [load.upstream, load.keysUpstream]))
+      if (upstream?.kind === 'database') this.place.addressOf(upstream.connection);
     return loads;
   }
 }

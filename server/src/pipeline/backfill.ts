@@ -3,6 +3,7 @@ import { oneOf } from '../sql/compose';
 import { identifier, literal } from '../sql/quote';
 import { familyOf, TEXT } from '../sql/types';
 import type { Delivery } from '../warehouse/deliveries';
+import type { LoadState } from '../warehouse/state';
 import { number } from '../words';
 import { applyBatch, type BatchOptions } from './batch';
 import { areKeysDistinct } from './changes/settle';
@@ -17,9 +18,9 @@ import { refuseLosingFiles } from './rebuild';
 import { commitSoFar } from './save';
 import type { Staged } from './stage/staged';
 
-const MOST_GROUPS = 10_000;
+export const MOST_GROUPS = 10_000;
 
-interface Group {
+export interface Group {
   /** Its first value, as text. The rows with no value have none, and come last. */
   start: string | null;
   isDone: boolean;
@@ -80,22 +81,10 @@ export async function applyInGroups(
   }
   // A snapshot's finished groups catch up only at the end.
   const current = files.filter((file) => !run.takesSnapshots || !changed.includes(file)).map(signatureOf);
-  const [offset, width] = run.share;
-  for (const [place, { start, isDone }] of groups.entries()) {
-    if (isDone) continue;
-    run.share = [offset + width * (0.4 + (0.6 * place) / groups.length), (width * 0.6) / groups.length];
-    run.group = `${plan.backfill.column} ${start === null ? 'empty' : `from ${start}`}`;
+  await loadGroups(run, groups, { grouping, files: current, finished }, async (_, place) => {
     await staged.narrowTo(`from temp.grouped where _group = ${place}`);
     await applyBatch(run, staged, each);
-    if (start === null || place === groups.length - 1) break;
-    state.backfill = { grouping, reached: start, files: current, finished };
-    await commitSoFar(
-      run,
-      `The backfill has loaded the groups up to the one from ${start}, and the next run goes on from there.`,
-    );
-  }
-  run.group = undefined;
-  run.hasBackfilled = true;
+  });
   state.backfill = isFollowed ? { grouping, files: [], finished: [...finished, ...files.map(signatureOf)] } : undefined;
   if (isFollowed)
     await commitSoFar(
@@ -103,6 +92,31 @@ export async function applyInGroups(
       `The backfill has loaded the files up to ${files.at(-1)?.path}, and the next run goes on from there.`,
     );
   if (run.takesSnapshots && mustSweep) await sweep(run, staged, each, tallies);
+}
+
+/** Commits after each group but the last, with a record of how far the backfill has come. */
+export async function loadGroups<Kind extends Group>(
+  run: LoadRun,
+  groups: Kind[],
+  progress: NonNullable<LoadState['backfill']>,
+  apply: (group: Kind, place: number) => Promise<void>,
+): Promise<void> {
+  const [offset, width] = run.share;
+  for (const [place, group] of groups.entries()) {
+    const { start, isDone } = group;
+    if (isDone) continue;
+    run.share = [offset + width * (0.4 + (0.6 * place) / groups.length), (width * 0.6) / groups.length];
+    run.group = `${run.plan.backfill?.column} ${start === null ? 'empty' : `from ${start}`}`;
+    await apply(group, place);
+    if (start === null || place === groups.length - 1) break;
+    run.state.backfill = { ...progress, reached: start };
+    await commitSoFar(
+      run,
+      `The backfill has loaded the groups up to the one from ${start}, and the next run goes on from there.`,
+    );
+  }
+  run.group = undefined;
+  run.hasBackfilled = true;
 }
 
 /** Applies a snapshot once more, whole, for what left it or changed in finished groups. Each row is still counted once. */

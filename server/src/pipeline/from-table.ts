@@ -1,5 +1,6 @@
 import type { Upstream } from '../analysis/plan';
 import { applyBatch } from './batch';
+import { applyDatabase } from './database/update';
 import { Guards } from './guards';
 import { applyParts } from './increment';
 import { admitColumns, inputOf } from './intake/read';
@@ -9,12 +10,16 @@ import type { LoadRun } from './load-run';
 import { applyWhole } from './snapshot';
 import { stage } from './stage/stage';
 
-/** Takes in another table of the warehouse, or a query over it. Gives whether there was anything to evaluate. */
+/** Takes in a table or a query, of the warehouse or of a database. Gives whether there was anything to evaluate. */
 export async function applyUpstream(run: LoadRun, upstream: Upstream): Promise<boolean> {
   const { plan, previous, schema, options, state } = run;
   const source = upstream.kind === 'table' ? run.others.get(upstream.table) : undefined;
   const isAfresh = !previous || options.full || run.hasSpecChanged || previous.backfill !== undefined;
   if (plan.strategy === 'once' && previous && !options.full && !previous.backfill) return false;
+  if (upstream.kind === 'database') {
+    await applyDatabase(run, upstream);
+    return true;
+  }
   const hasChanged = !source?.state || source.version !== previous?.seen[source.name];
   const mustRedo =
     run.takesSnapshots && (changedLinks(run).length > 0 || schema.uses.readsClock || (await run.mayApplyWaiting()));
@@ -23,7 +28,7 @@ export async function applyUpstream(run: LoadRun, upstream: Upstream): Promise<b
   run.step(`reading ${source?.name ?? 'the query'}`, 0, 0.6);
   const isPartial = plan.strategy === 'mirror' && source && !isAfresh && !schema.uses.readsClock;
   const touched = isPartial ? await findTouched(run, source) : undefined;
-  const bound = await upstreamPart(run, upstream, touched?.source);
+  const bound = await upstreamPart(run, upstream, { among: touched?.source });
   admitColumns(run, bound);
   if (!run.takesSnapshots) {
     await applyParts(run, [bound]);

@@ -46,7 +46,7 @@ function columnsOf({ part, names }: BoundPart): string {
 }
 
 /** An absent JSON field is NULL, and never missing. */
-function missingFrom({ schema }: LoadRun, parts: BoundPart[]): string[] {
+export function missingFrom({ schema }: LoadRun, parts: BoundPart[]): string[] {
   if (parts.some(({ part }) => part.format === 'json')) return [];
   const present = new Set(parts.flatMap(({ names }) => names));
   return schema.sourceColumns.map(({ name }) => name).filter((name) => !present.has(name));

@@ -3,11 +3,12 @@ import type { SourceFile } from '../sources/files';
 import type { BoundPart } from '../sources/rows';
 import { counted } from '../words';
 import { Versions } from './changes/versions';
-import { nameOf } from './columns/uses';
+
 import { Fate } from './evaluate/flags';
 import { syncHistory } from './history/sync';
 import { chooseKeyList } from './intake/choose';
 import { inputOf, readParts, withInPlace } from './intake/read';
+import { upstreamPart } from './links/upstream';
 import type { LoadRun } from './load-run';
 import { stage } from './stage/stage';
 import type { Staged } from './stage/staged';
@@ -15,7 +16,7 @@ import type { Staged } from './stage/staged';
 /** Takes the rows whose keys the list lacks out of the table, and puts back those that it has again. */
 export async function applyLiveKeys(run: LoadRun, source: FileSource): Promise<void> {
   const { session, table, state, options } = run;
-  const { files, isNew } = await chooseKeyList(run, source);
+  const { files, isNew } = run.plan.keysUpstream ? { files: [], isNew: true } : await chooseKeyList(run, source);
   const mayApplyWaiting = options.force === true && state.waitingDeletes > 0;
   const hasNewRows = run.hasChanged || table.hasChanged || state.has.approvalsToList;
   if (!table.exists || !(isNew || hasNewRows || run.hasSpecChanged || mayApplyWaiting)) return;
@@ -66,17 +67,17 @@ export async function applyLiveKeys(run: LoadRun, source: FileSource): Promise<v
 
 /** The list is typed and fixed as the rows are, but only as far as the key needs. */
 async function stageList(run: LoadRun, source: FileSource, files: SourceFile[]): Promise<Staged> {
-  const { schema } = run;
-  const key = schema.key.map(({ name }) => name);
-  const steps = schema.stepsFor(key);
-  const inputs = new Set([
-    ...key,
-    ...steps.flatMap((step) => schema.inputsOfStep(step)).map((reference) => schema.nameOf(nameOf(reference))),
-  ]);
+  const { schema, plan } = run;
+  const steps = schema.stepsFor(schema.key.map(({ name }) => name));
+  const inputs = schema.keyInputs;
   const columns = schema.sourceColumns.filter(({ name }) => inputs.has(name));
   const needed = schema.uses.needed.filter((name) => inputs.has(schema.nameOf(name)));
   const parts: BoundPart[] = [];
-  for await (const { part, names } of readParts(run, { role: 'keys', source, files, needed, mustHaveHeader: true })) {
+  const purpose = { role: 'keys', needed } as const;
+  const read = plan.keysUpstream
+    ? [await upstreamPart(run, plan.keysUpstream, { purpose })]
+    : readParts(run, { ...purpose, source, files, mustHaveHeader: true });
+  for await (const { part, names } of read) {
     parts.push({ part, names: names.map((name) => (name !== undefined && inputs.has(name) ? name : undefined)) });
   }
   const input = inputOf(run, parts, source);

@@ -1,4 +1,4 @@
-import type { LoadPlan } from '../analysis/plan';
+import type { LoadPlan, Upstream } from '../analysis/plan';
 import type { Counts, LoadReport, RunOptions, WarningCount } from '../protocol';
 import type { Proof } from '../sources/part';
 import type { Place } from '../sources/place';
@@ -61,6 +61,11 @@ export function noCounts(): Counts {
     delete_marks: 0,
   };
   return { read: 0, ...outcomes, deleted: 0, released: 0, warned: 0, pending: 0, rows: 0 };
+}
+
+/** How a database is reached says nothing about what becomes of its rows. */
+function withoutAddress(upstream: Upstream | undefined): unknown {
+  return upstream?.kind === 'database' ? upstream.relation : upstream;
 }
 
 /** One attempt at one load: what all the steps of the pipeline share. */
@@ -136,6 +141,10 @@ export class LoadRun {
         reconcile: undefined,
         backfill: undefined,
         dependsOn: undefined,
+        lookback: undefined,
+        publish: undefined,
+        upstream: withoutAddress(this.plan.upstream),
+        keysUpstream: withoutAddress(this.plan.keysUpstream),
       }),
       strategy: this.plan.strategy,
       path: this.plan.source.path,
@@ -153,6 +162,14 @@ export class LoadRun {
   /** Whether each delivery is the whole truth. */
   get takesSnapshots(): boolean {
     return this.plan.strategy === 'replace' || this.plan.strategy === 'mirror';
+  }
+
+  get readsDatabase(): boolean {
+    return this.plan.upstream?.kind === 'database';
+  }
+
+  get readsWarehouse(): boolean {
+    return this.plan.upstream !== undefined && !this.readsDatabase;
   }
 
   /** A digest of the clauses that decide what a file's rows and values are. */

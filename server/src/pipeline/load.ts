@@ -38,7 +38,7 @@ export async function runLoad(request: LoadRequest, work = bringUpToDate): Promi
   try {
     const report = await untilSettled(() => warehouse.transaction(attempt, { rehearsal: options.dryRun }));
     // A backfill takes its time, so it ends with an ordinary run for what has come meanwhile.
-    const mustCatchUp = run?.hasBackfilled && !options.dryRun && plan.upstream === undefined;
+    const mustCatchUp = run?.hasBackfilled && !options.dryRun && !run.readsWarehouse;
     return mustCatchUp ? await runLoad({ ...request, options: { ...options, full: false }, carried: report }) : report;
   } catch (error) {
     // A file that is still being written looks broken in all sorts of ways; that is then the cause to name.
@@ -67,14 +67,15 @@ export async function untilSettled<Result>(attempt: () => Promise<Result>): Prom
 /** Without `opensOthers`, the tables that the load reads need not exist yet. */
 export async function openRun(request: LoadRequest, lessons: Lessons, opensOthers = true): Promise<LoadRun> {
   const { session } = request.warehouse;
-  const { name, links, upstream } = request.plan;
+  const { name, links, upstream, keysUpstream } = request.plan;
   const previous = await readState(session, name);
   const run = new LoadRun(request, lessons, previous, await Deliveries.read(session, name, previous?.since ?? 0));
   run.totalsBefore.pending = previous ? await countPending(run) : 0;
   await claimTable(run);
   if (!previous) await createTrappedTable(session, name);
   run.totalsBefore.rows = run.table.rows;
-  const tables = [...(upstream?.kind === 'table' ? [upstream.table] : []), ...links.map((link) => link.table)];
+  const sources = [upstream, keysUpstream].flatMap((source) => (source?.kind === 'table' ? source.table : []));
+  const tables = [...sources, ...links.map((link) => link.table)];
   for (const table of new Set(opensOthers ? tables : [])) {
     run.others.set(table, await OtherTable.open(session, table));
   }

@@ -1,9 +1,9 @@
 import { Failure } from '../failure';
-import { findFiles } from '../sources/files';
 import { allOf } from '../sql/compose';
 import { identifier, literal } from '../sql/quote';
-import { columnsOf, mainTable, ownTable } from '../warehouse/format';
+import { columnsOf, mainTable, ownTable, splitName } from '../warehouse/format';
 import { code, listed } from '../words';
+import { filesOf } from './intake/choose';
 import type { LoadRun } from './load-run';
 
 /** Sets the table aside. A new one is built under another name, so that the old one is there to be read until the end. */
@@ -55,7 +55,7 @@ export async function endRebuild(run: LoadRun): Promise<number> {
     await session.run(`drop table ${old[purpose]}`);
   }
   for (const { sql, purpose } of table.places)
-    await session.run(`alter table ${sql} rename to ${old[purpose].replace(/^\w+\./, '')}`);
+    await session.run(`alter table ${sql} rename to ${splitName(old[purpose]).name}`);
   state.rebuild = undefined;
   table.hasNewShape = true;
   return rows;
@@ -63,13 +63,13 @@ export async function endRebuild(run: LoadRun): Promise<number> {
 
 /** Where files add up, the source no longer holding a row does not mean that the row is void. */
 export async function refuseLosingFiles(run: LoadRun): Promise<void> {
-  const { session, deliveries, options, plan, state, request } = run;
+  const { session, deliveries, options, plan, state } = run;
   const isAtStart = state.rebuild?.startedIn === run.number && state.rebuild.places.length > 0;
   if (!isAtStart || options.force || run.takesSnapshots || plan.strategy === 'once') return;
   const origins = await session.rows<{ id: number }>(
     `select distinct _delivery as id from ${mainTable(plan.name)} where _delivery is not null order by id`,
   );
-  const present = new Set(plan.upstream ? [] : findFiles(plan.source, request.place).map(({ name }) => name));
+  const present = new Set(plan.upstream ? [] : (await filesOf(run)).map(({ name }) => name));
   const lost = origins.filter(
     ({ id }) => (!plan.upstream && !present.has(deliveries.get(id).name)) || deliveries.isOverwritten(id),
   );

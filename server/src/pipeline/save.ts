@@ -78,6 +78,16 @@ async function save(run: LoadRun, isPartial: boolean): Promise<void> {
   const { session, plan, state, counts, table, deliveries, previous } = run;
   await deliveries.seal();
   run.hasChanged ||= table.hasChanged;
+  // A database is read in every run, and a read that changed nothing needs no record.
+  if (
+    run.readsDatabase &&
+    !run.hasChanged &&
+    state.sourceShape === previous?.sourceShape &&
+    !isPartial &&
+    !run.hasBackfilled &&
+    !plan.keysFrom
+  )
+    deliveries.added.length = 0;
   const isIdle = !run.hasChanged && deliveries.added.length === 0;
   counts.rows = isIdle ? table.rows : await session.count(table.sql);
   counts.pending = isIdle ? run.totalsBefore.pending : await countPending(run);

@@ -1,5 +1,6 @@
 import { Failure } from '../failure';
 import type { SourceFile } from '../sources/files';
+import { FileChanged } from '../sources/part';
 import type { BoundPart } from '../sources/rows';
 import { decimalOf, isNumeric } from '../sql/types';
 import { EngineError } from '../warehouse/session';
@@ -12,7 +13,7 @@ import { PRESENT } from './evaluate/flags';
 import { Guards } from './guards';
 import { syncWholeHistory } from './history/sync';
 import { Census } from './intake/census';
-import { FileChanged } from './intake/deliveries';
+
 import { admitColumns, inputOf, readParts, withInPlace } from './intake/read';
 import type { LoadRun } from './load-run';
 import { beginRebuild, endRebuild } from './rebuild';
@@ -79,18 +80,26 @@ async function applySnapshot(run: LoadRun, files: SourceFile[]): Promise<void> {
   }
   if (plan.strategy === 'replace') schema.inferAfresh();
   const whole = inputOf(run, parts, plan.source);
-  await withInPlace(run, whole, async () => {
-    const census = Census.suits(run) ? await Census.take(run, parts, whole) : undefined;
-    if (!census || run.isBackfillDue || !(await applyChanged(run, census))) await applyWhole(run, whole, census?.hash);
-  });
+  await withInPlace(run, whole, () => applyChangedOrWhole(run, parts, whole));
   state.snapshot = whole.deliveries;
   if (!run.options.full) guards.enforce();
 }
 
+export async function applyChangedOrWhole(run: LoadRun, parts: BoundPart[], whole: Input): Promise<void> {
+  const census = Census.suits(run) ? await Census.take(run, parts, whole) : undefined;
+  if (!census || run.isBackfillDue || !(await applyChanged(run, census))) await applyWhole(run, whole, census?.hash);
+}
+
 /** Under `replace`, and where it follows another table, a table whose shape has changed is built anew. */
-export async function applyWhole(run: LoadRun, input: Input, hash: string | undefined): Promise<void> {
+export async function applyWhole(
+  run: LoadRun,
+  input: Input,
+  hash: string | undefined,
+  onStaged?: () => Promise<void>,
+): Promise<void> {
   const { table, schema, plan, state } = run;
   const staged = await stage(run, input);
+  await onStaged?.();
   const isReshaped = (name: string): boolean => {
     const [now, before] = [schema.columns.find((column) => column.name === name), table.typeOf(name)];
     if (!now || now.type === undefined || before === undefined || now.type === before) return !now;
@@ -106,7 +115,7 @@ export async function applyWhole(run: LoadRun, input: Input, hash: string | unde
   };
   const hasNewKey = JSON.stringify(keySignature(schema)) !== JSON.stringify(state.key);
   const mayRebuild =
-    (plan.strategy === 'replace' || plan.upstream) && table.exists && !state.rebuild && !state.backfill;
+    (plan.strategy === 'replace' || run.readsWarehouse) && table.exists && !state.rebuild && !state.backfill;
   const rebuilds = mayRebuild && (hasNewKey || table.names.some(isReshaped));
   if (rebuilds) await beginRebuild(run);
   state.key = keySignature(schema);

@@ -2,11 +2,12 @@ import { Failure } from '../failure';
 import type { UndoneLoad } from '../protocol';
 import { identifier, literal } from '../sql/quote';
 import { TEXT } from '../sql/types';
-import { columnsOf, mainTable, namesInUse, ownTable } from '../warehouse/format';
+import { columnsOf, mainTable, namesInUse, ownTable, splitName } from '../warehouse/format';
 import type { Journalled } from '../warehouse/journal';
 import type { Session } from '../warehouse/session';
 import { type LoadState, readState } from '../warehouse/state';
 import { createTrappedView, isShown, trappedTable } from '../warehouse/trapped';
+import { knownTable } from './database/known';
 import { historyTable } from './history/table';
 import { OWN_COLUMNS, placesOf } from './table';
 
@@ -52,6 +53,13 @@ export async function undoLoad(session: Session, load: string, run: number): Pro
     );
   }
   await undoing.restore(trappedTable(load), 'trapped', before && (await columnsOf(session, trappedTable(load))), true);
+  if (now.has.known)
+    await undoing.restore(
+      knownTable(load),
+      'known',
+      before?.has.known ? await columnsOf(session, knownTable(load)) : undefined,
+      true,
+    );
   await undoing.forgetRecords(before);
 
   if (before) await createTrappedView(session, load, before.columns);
@@ -89,9 +97,9 @@ class Undoing {
     const isAsItWas =
       actual.length === shape.length &&
       shape.every(({ name, type }) => actual.some((column) => column.name === name && column.type === type));
-    const [schema, name] = table.split(/\.(.*)/s);
+    const { schema, name } = splitName(table);
     const indexes = await session.rows<{ sql: string }>(
-      `select sql from duckdb_indexes() where ${!isAsItWas} and schema_name = ${literal(schema)} and '"' || table_name || '"' = ${literal(name)}`,
+      `select sql from duckdb_indexes() where ${!isAsItWas} and ends_with('warehouse.' || schema_name, ${literal(schema)}) and '"' || table_name || '"' = ${literal(name)}`,
     );
     if (!isAsItWas) {
       await session.run(

@@ -1,12 +1,12 @@
 import { Failure } from '../failure';
-import { findFiles } from '../sources/files';
+
 import { respec } from './columns/respec';
 import { Schema } from './columns/schema';
 import { applyUpstream } from './from-table';
 import { Guards } from './guards';
 import { syncWholeHistory } from './history/sync';
 import { applyIncrement } from './increment';
-import { chooseFiles } from './intake/choose';
+import { chooseFiles, filesOf } from './intake/choose';
 import { peek } from './intake/peek';
 import { refuseLacking } from './intake/read';
 import { followLinks } from './links/recompute';
@@ -84,9 +84,10 @@ function typesOf({ schema }: LoadRun): string {
 }
 
 /** With no new file to say so, the newest one shows whether the columns that the spec now names are real. */
-async function admitNamedColumns({ schema, plan, session, request }: LoadRun): Promise<void> {
+async function admitNamedColumns(run: LoadRun): Promise<void> {
+  const { schema, plan, session, request } = run;
   const unknown = schema.uses.named.filter((name) => !schema.find(name));
-  const file = unknown.length > 0 && !plan.upstream ? findFiles(plan.source, request.place).at(-1) : undefined;
+  const file = unknown.length > 0 && !plan.upstream ? (await filesOf(run)).at(-1) : undefined;
   const part = file && (await peek(session, request.warehouse.scratch, schema, file));
   if (part && part.format !== 'json') {
     const names = schema.bind(part.fields.map(({ header }) => header));

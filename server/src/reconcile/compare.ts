@@ -75,7 +75,8 @@ function byKey(run: LoadRun, { staged, versions }: Comparison): string {
   const isSourceVersion = `exists (from temp.staged as o where ${isLive('o')} and ${versions.sameKey('o', 't')} and ${versions.sameValues('o', 't')})`;
   // Which of two versions with one date came later is for the runs to have settled.
   const isAhead = `case when ${stored} is not distinct from ${source} then ${wasSeen} and (${isLost} or ${isSourceVersion}) else ${isLost} and coalesce(${stored} > ${source}, ${source} is null) end`;
-  const stands = run.takesSnapshots ? 'false' : plan.strategy === 'append' ? isLost : isAhead;
+  const wins = run.readsDatabase ? `${source} is null and ${stored} is not null` : isAhead;
+  const stands = run.takesSnapshots ? 'false' : plan.strategy === 'append' ? isLost : wins;
   const wasRemoved = state.has.removed
     ? `exists (from ${table.removed} as r where ${versions.sameKey('r', 's')} and (not r._marked or coalesce(${versions.dateOf('r')} > ${source}, false) or ${wasSeen}))`
     : 'false';

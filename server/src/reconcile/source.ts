@@ -1,5 +1,6 @@
 import { isPattern } from '../analysis/paths';
 import { Failure } from '../failure';
+import { filesOf } from '../pipeline/intake/choose';
 import { loadedRows } from '../pipeline/intake/growth';
 import { admitColumns, inputOf, readParts, withInPlace } from '../pipeline/intake/read';
 import { upstreamPart } from '../pipeline/links/upstream';
@@ -8,7 +9,7 @@ import type { Input } from '../pipeline/stage/input';
 import { fullRecipe, stage } from '../pipeline/stage/stage';
 import type { Staged } from '../pipeline/stage/staged';
 import { keptInput } from '../pipeline/traps/items';
-import { findFiles, noFilesMessage } from '../sources/files';
+import { noFilesMessage } from '../sources/files';
 import type { BoundPart } from '../sources/rows';
 import { trappedTable } from '../warehouse/trapped';
 
@@ -19,7 +20,7 @@ export async function stageWholeSource(run: LoadRun): Promise<Staged> {
   if (plan.upstream) {
     parts.push(await upstreamPart(run, plan.upstream));
   } else {
-    const found = findFiles(plan.source, run.request.place);
+    const found = await filesOf(run);
     if (found.length === 0 && (run.takesSnapshots || !isPattern(plan.source.path)))
       throw new Failure(noFilesMessage(plan.source, run.request.place));
     const files = plan.source.scope === 'each' ? found.slice(-1) : found;

@@ -26,8 +26,15 @@ export function ownTable(load: string, purpose: string): string {
   return `_loadspec.${identifier(`${load}:${purpose}`)}`;
 }
 
+/** With the schema alone, it would be a temporary table of that name, if there is one. */
 export function mainTable(name: string): string {
-  return `main.${identifier(name)}`;
+  return `warehouse.main.${identifier(name)}`;
+}
+
+/** The two parts of a name that `mainTable` or `ownTable` gave. */
+export function splitName(table: string): { schema: string; name: string } {
+  const at = table.indexOf('."');
+  return { schema: table.slice(0, at), name: table.slice(at + 1) };
 }
 
 export async function createBookkeeping(session: Session): Promise<void> {

@@ -51,6 +51,8 @@ export interface LoadState {
     removed?: boolean;
     history?: boolean;
     keptHistory?: boolean;
+    /** The table of a database's rows that later reads must know again. */
+    known?: boolean;
     decisions?: boolean;
     /** Items whose rows would get another id by now. */
     aliases?: boolean;
@@ -63,6 +65,12 @@ export interface LoadState {
   seen: Record<string, string>;
   /** When its source last brought something new. */
   lastNews: string;
+  /** A digest of the columns that a database last gave. */
+  sourceShape?: string;
+  /** `of` is a digest of what it is the highest date of. No read goes below `floor`. */
+  watermark?: { of: string; value?: string; floor?: string };
+  /** With no key: the columns that the known rows have fingerprints of, and the date field that picked those rows. */
+  overlap?: { columns: string[]; date?: string };
   /** Of an unfinished backfill. */
   backfill?: {
     /** A digest of its clause. */
@@ -72,6 +80,8 @@ export interface LoadState {
     files: string[];
     /** Earlier files, with other columns, that it has loaded whole. */
     finished: string[];
+    /** Where a database gives the groups: the highest date that it had at the start. */
+    pushed?: { ceiling?: string };
   };
   /** While a new table is built beside the old one: the old one's key, and which of its places exist. */
   rebuild?: { startedIn: number; key: string[]; places: ('rows' | 'removed')[] };

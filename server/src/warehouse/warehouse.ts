@@ -1,11 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure } from '../failure';
-import { literal } from '../sql/quote';
+import { attachWhenFree } from './attach';
 import { checkFormat, createBookkeeping } from './format';
 import { Scratch } from './scratch';
-import { EngineError, Session } from './session';
+import { Session } from './session';
 
 export interface Access {
   /** `rehearse` can write, but makes no file where there is none; `read` finds an empty warehouse there. */
@@ -13,9 +11,7 @@ export interface Access {
   waitSeconds: number;
 }
 
-const LOCKED = /Could not set lock|Conflicting lock|already open in|used by another process/i;
 const RUNS_BETWEEN_COMPACTIONS = 5;
-const RETRY_MILLISECONDS = 100;
 
 /** Gives `work` a DuckDB with no warehouse, and clears up after it. */
 export async function withSession<Result>(
@@ -109,25 +105,6 @@ async function attach(session: Session, file: string, { mode, waitSeconds }: Acc
     return;
   }
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  const options = mode === 'read' ? 'type duckdb, read_only' : 'type duckdb';
-  const deadline = Date.now() + waitSeconds * 1000;
-  for (;;) {
-    try {
-      await session.run(`attach ${literal(file)} as warehouse (${options}); use warehouse`);
-      return;
-    } catch (error) {
-      if (!(error instanceof EngineError)) throw error;
-      if (!LOCKED.test(error.detail)) throw new Failure(`The warehouse ${file} cannot be opened: ${error.message}`);
-      if (Date.now() >= deadline) throw new Failure(lockMessage(file, error.detail, mode));
-      await sleep(RETRY_MILLISECONDS);
-    }
-  }
-}
-
-function lockMessage(file: string, detail: string, mode: Access['mode']): string {
-  const holder =
-    /(?:is held|already open) in\s+(.*?\(PID \d+\)(?: by user \w+)?)/s.exec(detail)?.[1] ?? 'another program';
-  const wayOut =
-    mode === 'read' ? 'Try again when it has finished.' : 'Close it there, or wait longer with `--wait 30m`.';
-  return `The warehouse ${file} is held by ${holder}. ${wayOut}`;
+  const subject = `The warehouse ${file}`;
+  await attachWhenFree(session, { file, as: 'warehouse', subject, isReadOnly: mode === 'read', waitSeconds });
 }

@@ -39,7 +39,7 @@ export async function standInFor(plan: LoadPlan, warehouse: string, size: number
       await createBookkeeping(session);
       for (const { name, rows } of wanted) {
         const share = !linked.includes(name) && rows > size ? spreadSql(rows, size) : '';
-        await session.run(`create table ${identifier(name)} as from warehouse.${mainTable(name)} ${share}`);
+        await session.run(`create table ${identifier(name)} as from ${mainTable(name)} ${share}`);
       }
       const tables = wanted.map(({ name }) => name);
       if (isSetUp && tables.length > 0)

@@ -1,4 +1,4 @@
-import { allOf } from '../../sql/compose';
+import { allOf, anyOf } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import type { LoadRun } from '../load-run';
 
@@ -85,8 +85,10 @@ export class Versions {
     return `${this.arrival(a.delivery)} > ${this.arrival(b.delivery)}`;
   }
 
-  /** An empty date is older than any other. */
+  /** An empty date is older than any other. Of two reads of a database, the later is right whatever their dates are. */
   isNewer(a: Version, b: Version): string {
-    return `(case when ${a.date} is not distinct from ${b.date} then ${this.cameLater(a, b)} else coalesce(${a.date} > ${b.date}, ${b.date} is null) end)`;
+    const isOtherRead = `(${a.delivery} <> ${b.delivery} and ${a.date} is not null and ${b.date} is not null)`;
+    const isTie = anyOf([`${a.date} is not distinct from ${b.date}`, this.run.readsDatabase ? isOtherRead : 'false']);
+    return `(case when ${isTie} then ${this.cameLater(a, b)} else coalesce(${a.date} > ${b.date}, ${b.date} is null) end)`;
   }
 }

@@ -149,6 +149,13 @@ export class Schema {
     return steps.reverse();
   }
 
+  /** The key's columns, and those that it is worked out from. */
+  get keyInputs(): Set<string> {
+    const key = this.key.map(({ name }) => name);
+    const inputs = this.stepsFor(key).flatMap((step) => this.inputsOfStep(step));
+    return new Set([...key, ...inputs.map((reference) => this.nameOf(nameOf(reference)))]);
+  }
+
   /** Whether a text key is worked out from it, so that `1` becoming `1.00` would be another key. */
   spellsKey(column: Column): boolean {
     const key = this.key

@@ -10,13 +10,13 @@ import { type Input, isCareful, settingOf } from './input';
 import { Staged } from './staged';
 
 /** All that the load's clauses do to its own rows. */
-export function fullRecipe({ schema, takesSnapshots, plan }: LoadRun): Recipe {
+export function fullRecipe({ schema, takesSnapshots, readsWarehouse }: LoadRun): Recipe {
   return {
     columns: schema.sourceColumns,
     steps: schema.steps,
     hasKey: true,
     hasRules: true,
-    identity: takesSnapshots && !plan.upstream ? 'text' : 'values',
+    identity: takesSnapshots && !readsWarehouse ? 'text' : 'values',
   };
 }
 

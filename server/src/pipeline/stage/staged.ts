@@ -93,12 +93,12 @@ export class Staged {
     }
     const lineShifts: [number, string][] = [];
     for (const { part } of this.input.parts ?? []) {
-      const { file, delivery, inPlace } = part;
-      if (!inPlace) continue;
+      const { file, delivery, inPlace, format } = part;
+      if (!inPlace && format !== 'table') continue;
       // Two readers that agree on the count: no row is lost, and a row's place tells its line.
-      if (proofOf(run, part)?.rows !== rows.get(delivery))
+      if (inPlace && proofOf(run, part)?.rows !== rows.get(delivery))
         run.startAgainWith(({ irregular }) => irregular.add(file.absolute));
-      lineShifts.push([delivery, String(BigInt(inPlace.skip + 1) - (firstRows.get(delivery) ?? 0n))]);
+      lineShifts.push([delivery, String(BigInt((inPlace?.skip ?? 0) + 1) - (firstRows.get(delivery) ?? 0n))]);
     }
     const first = [...firstRows.values()].reduce((least, row) => (row < least ? row : least), 2n ** 62n);
     this.rowShift = BigInt(run.state.nextRow) - first;

@@ -74,15 +74,19 @@ export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise
   const addsUp = !run.hasKey && plan.strategy === 'append' && !isRechecking;
   const earlier = addsUp ? `if(i.status = 'pending' and i._delivery >= ${run.state.since}, i.occurrences, 0)` : '0';
   const copies = `if(${earlier} > 0 and c.copies is not null, list_resize(coalesce(i.copies, []), ${earlier}) || c.copies, c.copies)`;
-  const isAsItWas = ['rules', 'problems', 'content', 'key', 'date', 'part', '_delivery']
+  const isAsItWas = ['rules', 'problems', 'content', 'key', 'date', 'part']
     .map(identifier)
     .map((name) => `i.${name} is not distinct from c.${name}`);
+  const isNews = `not (i.status is not distinct from 'pending' and ${isAsItWas.join(' and ')})`;
   const changed = await session.run(
     `create or replace temp table items as
-     select c.* replace (c.occurrences + ${earlier} as occurrences, ${copies} as copies), i.id is not null as is_known, ${KEPT_COLUMNS.map((name) => `i.${name}`).join(', ')}
-     from temp.caught as c left join ${items} as i using (id) where not (i.status is not distinct from 'pending' and ${isAsItWas.join(' and ')})`,
+     select c.* replace (c.occurrences + ${earlier} as occurrences, ${copies} as copies), i.id is not null as is_known, ${isNews} as is_news, ${KEPT_COLUMNS.map((name) => `i.${name}`).join(', ')}
+     from temp.caught as c left join ${items} as i using (id) where is_news or i._delivery <> c._delivery`,
   );
-  if (changed > 0) {
+  // A database gives the rows of the lookback again in every run, which by itself changes nothing.
+  const isReadAgain =
+    run.readsDatabase && !addsUp && !run.hasChanged && (await session.count('temp.items where is_news')) === 0;
+  if (changed > 0 && !isReadAgain) {
     const known = `${items} where id in (select id from temp.items where is_known)`;
     const columns = `${ITEM_COLUMNS}, ${KEPT_COLUMNS.join(', ')}`;
     if (run.previous) await journal.keep('trapped', `from ${known}`);

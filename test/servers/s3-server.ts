@@ -76,9 +76,14 @@ export async function startS3() {
       AWS_EC2_METADATA_DISABLED: 'true',
     },
     listerEnv: variablesOf(LISTER),
-    makeBucket: (Bucket: string) => client.send(new CreateBucketCommand({ Bucket })),
+    async makeBucket(Bucket: string) {
+      await client.send(new CreateBucketCommand({ Bucket }));
+      // SeaweedFS fails some of the writes that come together while it is still making a bucket's volumes.
+      await s3.put(Bucket, 'first', 'first');
+      await s3.remove(Bucket, 'first');
+    },
     put: (Bucket: string, Key: string, Body: string | Uint8Array) =>
-      client.send(new PutObjectCommand({ Bucket, Key, Body })),
+      client.send(new PutObjectCommand({ Bucket, Key, Body: Buffer.from(Body) })),
     remove: (Bucket: string, Key: string) => client.send(new DeleteObjectCommand({ Bucket, Key })),
     async stop() {
       client.destroy();
@@ -98,7 +103,7 @@ export async function startS3() {
     // It listens before it can store anything.
     for (const deadline = Date.now() + START_SECONDS * 1000; ; await sleep(200)) {
       await s3.makeBucket('ready').catch(() => undefined);
-      if (await s3.put('ready', 'ready', 'x'.repeat(4096)).catch(() => undefined)) return s3;
+      if (await s3.put('ready', 'ready', 'ready').catch(() => undefined)) return s3;
       if (server.exitCode !== null || Date.now() > deadline)
         throw new Error(`SeaweedFS did not start:\n${fs.readFileSync(inFolder('log'), 'utf8').slice(-3000)}`);
     }

@@ -4,16 +4,25 @@ import { profileOf } from '../explore/profile';
 import { withTrial } from '../explore/trial';
 import { Failure, Refusal } from '../failure';
 import type { Profile, ProfileRequest } from '../protocol';
-import { findFiles, noFilesMessage } from '../sources/files';
+import { listFiles, noFilesMessage } from '../sources/files';
+import { Scratch } from '../warehouse/scratch';
 import { Spec, type SpecFile } from './spec';
 
 const GROUP_COLUMN = 'profile_group';
 
 /** What a load's source holds now: all its files, or of snapshots the last. It writes nothing. */
-export async function profileSource(file: SpecFile, { load, by }: ProfileRequest): Promise<Profile> {
-  const spec = new Spec(file);
+export async function profileSource(file: SpecFile, request: ProfileRequest): Promise<Profile> {
+  const downloads = new Scratch();
+  try {
+    return await profileWith(downloads, new Spec(file), request);
+  } finally {
+    downloads.remove();
+  }
+}
+
+async function profileWith(downloads: Scratch, spec: Spec, { load, by }: ProfileRequest): Promise<Profile> {
   const [plan] = spec.loadsToRun([load]) as [LoadPlan];
-  const found = plan.upstream ? [] : findFiles(plan.source, spec.place);
+  const found = plan.upstream ? [] : await listFiles(plan.source, spec.place, downloads);
   if (found.length === 0 && !plan.upstream) throw new Failure(noFilesMessage(plan.source, spec.place));
   const files = plan.source.scope === 'each' ? found.slice(-1) : found;
   const request = {

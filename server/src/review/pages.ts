@@ -1,12 +1,11 @@
 // Review items a page at a time, from a load's own table or from the file that a dry run left.
 
-import path from 'node:path';
 import type { ItemsQuery, Page, ReviewItem, Sort, Tally } from '../editor-protocol';
 import type { Corrections } from '../protocol';
 import { oneOf } from '../sql/compose';
 import { member, pathLiteral } from '../sql/quote';
 import type { Session } from '../warehouse/session';
-import { filterSql, LINE_TEXT, trappedTable } from '../warehouse/trapped';
+import { filterSql, LINE_TEXT, trappedTable, whereIs } from '../warehouse/trapped';
 import { limitSql } from './table-pages';
 
 export interface Items {
@@ -62,7 +61,7 @@ function itemOf({ content, corrections, file, ...item }: ItemRecord, { columns, 
   const texts = new Map(Object.entries(JSON.parse(content) as Record<string, string>));
   return {
     ...item,
-    file: file === null ? null : path.resolve(folder, file),
+    file: file === null ? null : whereIs(file, folder),
     values: columns.map((name) => texts.get(name) ?? null),
     lineText: texts.get(LINE_TEXT) ?? null,
     corrections: JSON.parse(corrections ?? '{}') as Corrections,

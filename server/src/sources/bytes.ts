@@ -8,6 +8,7 @@ const digests = new WeakMap<SourceFile, Promise<string>>();
 
 /** The file's first `length` bytes. Each chunk is valid only until the next one is asked for. */
 export async function* chunksOf(file: SourceFile, length = Infinity): AsyncGenerator<Buffer, void> {
+  await file.fetch?.();
   const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, file.size + 1));
   const descriptor = fs.openSync(file.absolute, 'r');
   try {

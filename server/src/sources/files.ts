@@ -1,13 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { isOnS3 } from '../analysis/paths';
 import type { FileSource } from '../analysis/plan';
-import { Failure } from '../failure';
-import { dateOf, type DateParts, NamePattern, splitPattern } from './pattern';
+import type { Scratch } from '../warehouse/scratch';
+import { matchFiles, type Tree } from './matching';
+import { NamePattern, splitPattern } from './pattern';
 import type { Place } from './place';
+import { parseS3Url } from './s3/url';
 
+/** A file on disk, or an object on S3. */
 export interface SourceFile {
+  /** Where its bytes are read. */
   absolute: string;
-  /** Relative to the spec: what messages call it. */
+  /** Relative to the spec, or an s3:// URL: what messages call it. */
   path: string;
   /** Below the fixed part of the pattern. */
   name: string;
@@ -16,41 +21,56 @@ export interface SourceFile {
   /** Changes whenever the file is written or replaced. */
   stamp: string;
   modified: number;
+  /** Of an object: downloads it to `absolute`, once. That copy never changes. */
+  fetch?: () => Promise<void>;
 }
 
-interface Match {
-  absolute: string;
-  name: string;
-  parts: DateParts;
+/** The files that a source names, on disk or on S3, in the order in which they are read. */
+export async function listFiles(source: FileSource, place: Place, scratch: Scratch): Promise<SourceFile[]> {
+  if (!isRemote(source, place)) return findFiles(source, place);
+  const { start, rest } = place.split(source.path);
+  const pieces = splitPattern(rest);
+  // Before the pattern comes `s3://bucket`, or a variable with the rest of its name.
+  const { bucket, key } = parseS3Url(start + pieces.splice(0, start ? 1 : 3).join('/'));
+  const segments = pieces.map((text) => new NamePattern(text));
+  const folder = segments.length > 0 ? key.replace(/[^/]$/, '$&/') : key;
+  const { bucketTree } = await import('./s3/bucket');
+  const tree = await bucketTree({ bucket, key: folder }, segments, place, scratch);
+  return inOrder(matchFiles(tree, segments, source.except));
 }
 
-/** Office lock files, hidden files, and Loadspec's own. */
-const NEVER_MATCHED = /^\.|^~\$|^(thumbs\.db|desktop\.ini)$|\.(load|duckdb|duckdb\.wal)$/i;
+/** Whether a source is on S3, be it through a variable. */
+export function isRemote(source: FileSource, place: Place): boolean {
+  const { start, rest } = place.split(source.path);
+  return isOnS3(start + rest);
+}
 
-/** The files that a source names, in the order in which they are read. */
+/** `listFiles` for the editor, which never contacts S3: a remote source has no files here. */
 export function findFiles(source: FileSource, place: Place): SourceFile[] {
+  if (isRemote(source, place)) return [];
   const { start, rest } = place.split(source.path);
   const root = start ? '' : path.parse(rest).root;
   const [first = '', ...others] = splitPattern(rest.slice(root.length));
   // `$INBOX/a.csv` goes on in a folder, and `${DAY}_a.csv` in a name.
   const from = path.resolve(place.folder, root, start && start + first);
   const segments = (start ? others : [first, ...others]).filter(Boolean).map((text) => new NamePattern(text));
-  const excepted = source.except.map((text) => new NamePattern(text));
-  return [...walk({ absolute: from, name: '', parts: {} }, segments)]
-    .filter(
-      ({ absolute, name }) =>
-        !excepted.some((pattern) => pattern.match(path.basename(absolute)) ?? pattern.match(name)),
-    )
-    .flatMap((match) => describe(match, place) ?? [])
-    .map((file) => ({ file, order: orderOf(file) }))
-    .sort((a, b) => (a.order < b.order ? -1 : 1))
-    .map(({ file }) => file);
+  return inOrder(matchFiles(diskTree(from, place), segments, source.except));
 }
 
 export function noFilesMessage(source: FileSource, place: Place): string {
-  const shown = place.relative(place.resolve(source.path));
   const besides = source.except.length > 0 ? ', other than those under `except`' : '';
+  const { start, rest } = place.split(source.path);
+  if (isRemote(source, place))
+    return `No object matches '${start}${rest}'${besides}. Check the path, and the endpoint.`;
+  const shown = place.relative(place.resolve(source.path));
   return `No file matches '${shown}'${besides}. Paths start at the spec's folder, ${place.folder}.`;
+}
+
+function inOrder(files: SourceFile[]): SourceFile[] {
+  return files
+    .map((file) => ({ file, order: orderOf(file) }))
+    .sort((a, b) => (a.order < b.order ? -1 : 1))
+    .map(({ file }) => file);
 }
 
 /** Sorts by the date in the name, then by the name with its numbers as numbers. */
@@ -71,56 +91,27 @@ function stampFrom({ size, mtimeNs, ctimeNs }: fs.BigIntStats): string {
   return `${size}:${mtimeNs}:${ctimeNs}`;
 }
 
-function describe({ absolute, name, parts }: Match, place: Place): SourceFile | undefined {
-  const stats = fs.statSync(absolute, { bigint: true, throwIfNoEntry: false });
-  if (!stats?.isFile()) return undefined;
-  const shown = place.relative(absolute);
-  const fileDate = Object.keys(parts).length > 0 ? dateOf(parts) : null;
-  if (fileDate === undefined) {
-    throw new Failure(
-      `The name of ${shown} has no real date where the pattern has one. Rename it, or leave it out with \`except\`.`,
-    );
-  }
-  const [size, modified] = [Number(stats.size), Number(stats.mtimeMs)];
+function diskTree(from: string, place: Place): Tree {
   return {
-    absolute,
-    path: shown,
-    name: name || path.basename(absolute),
-    fileDate,
-    size,
-    stamp: stampFrom(stats),
-    modified,
+    has: (way) => fs.existsSync(path.join(from, ...way)),
+    entriesOf(way) {
+      const folder = path.join(from, ...way);
+      const isFolder = fs.existsSync(folder) && fs.statSync(folder).isDirectory();
+      const entries = isFolder ? fs.readdirSync(folder, { withFileTypes: true }) : [];
+      return entries.map((entry) => ({ name: entry.name, isFolder: entry.isDirectory() }));
+    },
+    fileAt(way, name) {
+      const absolute = path.join(from, ...way);
+      const stats = fs.statSync(absolute, { bigint: true, throwIfNoEntry: false });
+      if (!stats?.isFile()) return undefined;
+      return {
+        absolute,
+        path: place.relative(absolute),
+        name: name ? path.posix.normalize(name) : path.basename(absolute),
+        size: Number(stats.size),
+        stamp: stampFrom(stats),
+        modified: Number(stats.mtimeMs),
+      };
+    },
   };
-}
-
-function* walk(at: Match, segments: NamePattern[]): Iterable<Match> {
-  const [segment, ...deeper] = segments;
-  if (!segment) {
-    yield at;
-    return;
-  }
-  const into = (entry: string, parts: DateParts = {}): Match => ({
-    absolute: path.join(at.absolute, entry),
-    name: at.name || !segment.isPlain ? path.posix.join(at.name, entry) : '',
-    parts: { ...at.parts, ...parts },
-  });
-  if (segment.isPlain && fs.existsSync(path.join(at.absolute, segment.text))) {
-    yield* walk(into(segment.text), deeper);
-    return;
-  }
-  const entries = entriesOf(at.absolute).filter(({ name }) => !NEVER_MATCHED.test(name));
-  if (segment.text === '**' && deeper.length > 0) {
-    yield* walk(at, deeper);
-    for (const entry of entries) if (entry.isDirectory()) yield* walk(into(entry.name), segments);
-    return;
-  }
-  for (const { name } of entries) {
-    const parts = segment.match(name);
-    if (parts) yield* walk(into(name, parts), deeper);
-  }
-}
-
-function entriesOf(folder: string): fs.Dirent[] {
-  const isFolder = fs.existsSync(folder) && fs.statSync(folder).isDirectory();
-  return isFolder ? fs.readdirSync(folder, { withFileTypes: true }) : [];
 }

@@ -3,6 +3,7 @@ import { lookUp } from '../sql/compose';
 import { pathLiteral } from '../sql/quote';
 import { decimalOf, familyOf, TEXT } from '../sql/types';
 import { EngineError } from '../warehouse/session';
+import { withoutCopies } from './fetch';
 import type { SourceFile } from './files';
 import type { Field, FormatReader, Part, ReadingContext, Scan } from './part';
 
@@ -17,7 +18,7 @@ export class ParquetReader implements FormatReader {
   async read(file: SourceFile, delivery: number): Promise<Part> {
     const columns = await this.context.session.describe(`from ${readSql([file])}`).catch((error: unknown) => {
       throw error instanceof EngineError
-        ? new Failure(`${file.path} cannot be read as Parquet: ${error.message}`)
+        ? new Failure(`${file.path} cannot be read as Parquet: ${withoutCopies(error.message, [file])}`)
         : error;
     });
     const fields = columns.map(({ name, type }, index) => this.fieldOf(name, type, `field${index + 1}`));

@@ -100,3 +100,9 @@ export class OptionNeeded extends Failure {
     super(message);
   }
 }
+
+export class FileChanged extends Failure {
+  constructor(path: string) {
+    super(`${path} changed while it was being read. Run the load again when the file is complete.`);
+  }
+}

@@ -40,6 +40,7 @@ export class SourceReader {
   async read(file: SourceFile, delivery: number): Promise<Part | undefined> {
     if (file.size === 0) return undefined;
     const format = this.context.source.format ?? formatOf(file);
+    await file.fetch?.();
     const reader = this.readers.get(format) ?? new READERS[format](this.context);
     this.readers.set(format, reader);
     const part = await reader.read(file, delivery);

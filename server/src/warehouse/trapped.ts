@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isOnS3 } from '../analysis/paths';
 import type { ReviewFilter, RuleCount, TrappedRow } from '../protocol';
 import { allOf } from '../sql/compose';
 import { identifier, literal, member } from '../sql/quote';
@@ -76,6 +77,11 @@ export interface PendingPage {
   among?: string;
 }
 
+/** A recorded path as an absolute one. An object keeps its URL. */
+export function whereIs(file: string, folder: string): string {
+  return isOnS3(file) ? file : path.resolve(folder, file);
+}
+
 export async function readPending(session: Session, page: PendingPage): Promise<TrappedRow[]> {
   type Item = Omit<TrappedRow, 'values'> & { offending: string[]; content: string };
   const items = await session.rows<Item>(
@@ -93,7 +99,7 @@ export async function readPending(session: Session, page: PendingPage): Promise<
       value: texts.get(column) ?? null,
       offending: offending.includes(column),
     }));
-    return { ...item, file: path.resolve(page.folder, file), values };
+    return { ...item, file: whereIs(file, page.folder), values };
   });
 }
 

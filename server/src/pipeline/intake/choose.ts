@@ -1,15 +1,29 @@
 import { isPattern } from '../../analysis/paths';
 import type { FileSource } from '../../analysis/plan';
 import { Failure } from '../../failure';
-import { findFiles, noFilesMessage, orderOf, type SourceFile } from '../../sources/files';
-import { listed } from '../../words';
+import { fetchFiles } from '../../sources/fetch';
+import { listFiles, noFilesMessage, orderOf, type SourceFile } from '../../sources/files';
+import { counted, listed } from '../../words';
 import { changedLinks } from '../links/touched';
 import type { LoadRun } from '../load-run';
 
+/** All that a source of the load names now. */
+export function filesOf({ plan, request }: LoadRun, source = plan.source): Promise<SourceFile[]> {
+  return listFiles(source, request.place, request.warehouse.scratch);
+}
+
 /** The files to read: each list is a snapshot, or, where the strategy takes none, all that is new. */
 export async function chooseFiles(run: LoadRun): Promise<SourceFile[][]> {
+  const selections = await selectAmong(run, await filesOf(run));
+  const objects = selections.flat().filter(({ fetch }) => fetch);
+  if (objects.length > 0) run.step(`downloading ${counted(objects.length, 'object')}`, 0, 0);
+  // Before any is read, so that a fault of the store is never taken for a snapshot's, and passed over.
+  await fetchFiles(objects);
+  return selections;
+}
+
+async function selectAmong(run: LoadRun, files: SourceFile[]): Promise<SourceFile[][]> {
   const { plan, previous, options, deliveries } = run;
-  const files = findFiles(plan.source, run.request.place);
   if (plan.strategy === 'once' && previous && !options.full && !previous.backfill) return leaveAlone(run, files);
   const mayBeEmpty =
     !run.takesSnapshots &&
@@ -32,6 +46,8 @@ export async function chooseFiles(run: LoadRun): Promise<SourceFile[][]> {
     previous?.path === plan.source.path ? run.state.snapshot.map((id) => deliveries.get(id)).at(-1) : undefined;
   const changed = await changedAmong(run, 'rows', files);
   const late = changed.filter((file) => applied && orderOf(file) < orderOf(applied));
+  // Their content is recorded too.
+  await fetchFiles(late);
   for (const file of late) {
     deliveries.add('rows', file, 'passed over');
     run.notify(`Passed over ${file.path}: it sorts before ${applied?.path}, a snapshot that has been applied.`);
@@ -56,7 +72,7 @@ export async function chooseKeyList(
   run: LoadRun,
   source: FileSource,
 ): Promise<{ files: SourceFile[]; isNew: boolean }> {
-  const found = findFiles(source, run.request.place);
+  const found = await filesOf(run, source);
   if (found.length === 0) throw new Failure(`\`keys from\`: ${noFilesMessage(source, run.request.place)}`);
   const files = source.scope === 'each' ? found.slice(-1) : found;
   const [newest] = files;
@@ -77,9 +93,8 @@ export async function chooseKeyList(
 }
 
 async function changedAmong(run: LoadRun, role: 'rows' | 'keys', files: SourceFile[]): Promise<SourceFile[]> {
-  const changed = [];
-  for (const file of files) if (!(await run.deliveries.current(role, file))) changed.push(file);
-  return changed;
+  const current = await run.deliveries.currentOfAll(role, files);
+  return files.filter((_, index) => !current[index]);
 }
 
 /** Whether these files, as they are now, are just those deliveries. */

@@ -1,6 +1,7 @@
-import { Failure } from '../../failure';
 import { type SourceFile, stampOf } from '../../sources/files';
 import { digestOf } from '../../sources/bytes';
+import { fetchFiles } from '../../sources/fetch';
+import { FileChanged } from '../../sources/part';
 import { lookUp } from '../../sql/compose';
 import { literal } from '../../sql/quote';
 import {
@@ -15,8 +16,6 @@ import type { Session } from '../../warehouse/session';
 
 /** Some file systems keep times to two seconds, so a file this fresh could change again and keep its stamp. */
 const FRESH_MILLISECONDS = 2000;
-
-export class FileChanged extends Failure {}
 
 /** The files that a load has taken in, and those that this run takes in. */
 export class Deliveries {
@@ -82,6 +81,19 @@ export class Deliveries {
     last.stamp = trustedStamp(file);
     if (last.stamp) this.restamped.push(last);
     return last;
+  }
+
+  /** `current` for many files. The objects that only their content can tell about are downloaded together. */
+  async currentOfAll(role: Delivery['role'], files: SourceFile[]): Promise<(Delivery | undefined)[]> {
+    await fetchFiles(
+      files.filter((file) => {
+        const last = this.historyOf(role, file).at(-1);
+        return last?.size === file.size && last.stamp !== file.stamp;
+      }),
+    );
+    const found = [];
+    for (const file of files) found.push(await this.current(role, file));
+    return found;
   }
 
   /** Whether its file has since come again without some of the rows that it had. */
@@ -159,12 +171,8 @@ export class Deliveries {
   /** Fails if a file has changed since the run found it. Each is looked at once, when it has been read. */
   async seal(): Promise<void> {
     for (const [delivery, file] of [...this.files].filter(([{ digest }]) => digest === '')) {
-      const digest = stampOf(file.absolute) === file.stamp ? await digestOf(file) : '';
-      if (stampOf(file.absolute) !== file.stamp) {
-        throw new FileChanged(
-          `${file.path} changed while it was being read. Run the load again when the file is complete.`,
-        );
-      }
+      const digest = hasChanged(file) ? '' : await digestOf(file);
+      if (hasChanged(file)) throw new FileChanged(file.path);
       delivery.digest = digest;
     }
   }
@@ -191,6 +199,12 @@ function keysOf(role: string, { name, path }: { name: string; path: string }): s
   return [`${role} at ${path}`, `${role} named ${name}`];
 }
 
-function trustedStamp({ stamp, modified }: SourceFile): string | null {
-  return Math.abs(Date.now() - modified) > FRESH_MILLISECONDS ? stamp : null;
+/** A download has made sure of an object. */
+function hasChanged({ fetch, absolute, stamp }: SourceFile): boolean {
+  return !fetch && stampOf(absolute) !== stamp;
+}
+
+/** An object's stamp has its ETag, which tells contents apart however fresh they are. */
+function trustedStamp({ stamp, modified, fetch }: SourceFile): string | null {
+  return fetch || Math.abs(Date.now() - modified) > FRESH_MILLISECONDS ? stamp : null;
 }

@@ -2,6 +2,7 @@ import { matchName } from '../../analysis/names';
 import { didYouMean } from '../../analysis/nearest';
 import type { FileSource } from '../../analysis/plan';
 import { Failure } from '../../failure';
+import { fetchFiles, withoutCopies } from '../../sources/fetch';
 import type { SourceFile } from '../../sources/files';
 import type { HeaderClues } from '../../sources/part';
 import { SourceReader } from '../../sources/reader';
@@ -61,6 +62,7 @@ export async function* readParts(
 ): AsyncGenerator<BoundPart> {
   const { schema, notify, reading } = run;
   const reader = openReader(run, source, needed);
+  await fetchFiles(files);
   for (const file of files) {
     const delivery = isAgain ? await run.deliveries.again(file) : run.deliveries.add(role, file);
     delivery.reading ||= reading;
@@ -201,8 +203,12 @@ export async function withInPlace<Result>(
     return await work();
   } catch (error) {
     const paths = parts.filter(({ part }) => part.inPlace).map(({ part }) => part.file.absolute);
-    if (paths.length === 0 || !(error instanceof EngineError) || !/CSV|unicode|^Conversion/i.test(error.detail))
+    if (!(error instanceof EngineError)) throw error;
+    if (paths.length === 0 || !/CSV|unicode|^Conversion/i.test(error.detail)) {
+      const files = parts.map(({ part }) => part.file);
+      error.message = withoutCopies(error.message, files);
       throw error;
+    }
     const typed = [...run.lessons.proofs.values()].filter(({ types }) => types.some((type) => type && type !== TEXT));
     // A value can have the form of its type and be none, such as 30 February. Reading it as text gets past that.
     if (error.detail.startsWith('Conversion') && typed.length > 0)

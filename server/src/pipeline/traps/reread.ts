@@ -1,9 +1,9 @@
-import { findFiles } from '../../sources/files';
 import type { BoundPart } from '../../sources/rows';
 import { literal } from '../../sql/quote';
 import { trappedTable } from '../../warehouse/trapped';
 import { applyBatch } from '../batch';
 import { MALFORMED } from '../evaluate/evaluate';
+import { filesOf } from '../intake/choose';
 import { inputOf, openReader } from '../intake/read';
 import type { LoadRun } from '../load-run';
 import { stage } from '../stage/stage';
@@ -15,7 +15,7 @@ export async function rereadMalformed(run: LoadRun): Promise<void> {
   const ids = new Set(
     (await session.rows<{ id: number }>(`select distinct _delivery as id from ${items}`)).map(({ id }) => id),
   );
-  for (const file of ids.size > 0 ? findFiles(plan.source, run.request.place) : []) {
+  for (const file of ids.size > 0 ? await filesOf(run) : []) {
     const delivery = await deliveries.current('rows', file);
     if (!delivery || !ids.has(delivery.id) || delivery.reading === run.reading) continue;
     run.lessons.irregular.add(file.absolute);

@@ -14,9 +14,17 @@ export function s3Failure(error: unknown, action: keyof typeof PERMISSIONS, url:
   return new Failure(`Cannot ${action} ${url}: ${causeOf(error as SdkError, PERMISSIONS[action], url)}`);
 }
 
+export function statusOf(error: unknown): number {
+  return (error as SdkError).$metadata?.httpStatusCode ?? 0;
+}
+
+export function isDenied(error: unknown): boolean {
+  return [401, 403].includes(statusOf(error));
+}
+
 function causeOf(error: SdkError, permission: string, url: string): string {
-  const { name, code = '', $metadata } = error;
-  const status = $metadata?.httpStatusCode;
+  const { name, code = '' } = error;
+  const status = statusOf(error);
   switch (name) {
     case 'CredentialsProviderError':
     case 'TokenProviderError':
@@ -38,13 +46,15 @@ function causeOf(error: SdkError, permission: string, url: string): string {
     case 'InvalidObjectState':
       return 'the object is archived. Restore it, or leave it out with `except`.';
   }
-  if (status === 401 || status === 403) return `access is denied. The keys need the permission ${permission} there.`;
+  if (isDenied(error)) return `access is denied. The keys need the permission ${permission} there.`;
   if (/^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)$/.test(code))
     return `the endpoint cannot be reached (${error.message || code}). Check the network, and AWS_ENDPOINT_URL.`;
   if (/^(ECONNRESET|EPIPE|ERR_STREAM_PREMATURE_CLOSE)$/.test(code)) return 'the connection dropped. Try again.';
   if (name === 'TimeoutError') return 'the endpoint did not answer in time. Check the network, and try again.';
   if (/CERT|SIGNATURE/.test(code))
     return `the endpoint's certificate is not trusted (${error.message}). Name its authority's in NODE_EXTRA_CA_CERTS.`;
+  if (code === 'ENOSPC')
+    return 'the folder for temporary files is full. Make room, or name another in TMPDIR (TEMP on Windows).';
   if (status) return `the store answered ${name} (HTTP ${status}). Check the endpoint, and try again.`;
   return messageOf(error);
 }

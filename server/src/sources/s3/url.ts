@@ -5,10 +5,6 @@ export interface S3Address {
   key: string;
 }
 
-export function isS3Url(path: string): boolean {
-  return /^s3:\/\//i.test(path);
-}
-
 /** As in the AWS CLI, the key is taken as written: `%`, `+`, `#` and `..` mean nothing special. */
 export function parseS3Url(url: string): S3Address {
   const [, bucket, key = ''] = /^s3:\/\/([\w.-]+)(?:\/(.*))?$/is.exec(url) ?? [];

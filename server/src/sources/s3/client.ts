@@ -15,12 +15,15 @@ export function s3Client(place: Place): S3Client {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const endpoint = endpointOf(place);
   const profile = place.lookUp('AWS_PROFILE');
+  const credentials = keysOf(place);
+  // Then the SDK need not search for a region, which would end with asking EC2.
+  const isSelfContained = endpoint && credentials && !profile;
   const region = place.lookUp('AWS_REGION') ?? place.lookUp('AWS_DEFAULT_REGION');
   return new S3Client({
     endpoint,
     profile,
-    credentials: keysOf(place),
-    region: region ?? (endpoint && !profile ? DEFAULT_REGION : regionOfProfile(profile)),
+    credentials,
+    region: region ?? (isSelfContained ? DEFAULT_REGION : regionOfProfile(profile)),
     followRegionRedirects: true,
     forcePathStyle: endpoint !== undefined,
     // Many compatible stores refuse the checksums that the SDK would add.

@@ -55,6 +55,7 @@ function causeOf(error: SdkError, permission: string, url: string): string {
     return `the endpoint's certificate is not trusted (${error.message}). Name its authority's in NODE_EXTRA_CA_CERTS.`;
   if (code === 'ENOSPC')
     return 'the folder for temporary files is full. Make room, or name another in TMPDIR (TEMP on Windows).';
+  if (status === 200) return "the answer is not S3's. Check the endpoint.";
   if (status) return `the store answered ${name} (HTTP ${status}). Check the endpoint, and try again.`;
   return messageOf(error);
 }

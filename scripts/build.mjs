@@ -1,10 +1,11 @@
 // Bundles the product into dist/. With names as arguments, such as `cli`, it makes those bundles only.
-import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
-import { DRIVERS, driverBundle, PAGES, root } from './project.mjs';
+import { DRIVERS, driverBundle, PAGES, root, SQLITE_BINARIES } from './project.mjs';
 
 const dist = join(root, 'dist');
 
@@ -74,12 +75,19 @@ function bundlePage(name) {
   return bundle(`client/pages/${name}/main.tsx`, `pages/${name}.js`, options);
 }
 
+function bundleDrivers() {
+  cpSync(join(root, 'node_modules/@photostructure/sqlite/prebuilds'), join(root, SQLITE_BINARIES), { recursive: true });
+  // As an ES module, that driver finds its binaries by `import.meta`, which a bundle does not have.
+  const entryOf = (name) => (name.endsWith('/sqlite') ? createRequire(import.meta.url).resolve(name) : name);
+  return Promise.all(DRIVERS.map((name) => bundle(entryOf(name), driverBundle(name), { sourcemap: false })));
+}
+
 const BUNDLES = {
   cli: bundleCli,
   server: () =>
     Promise.all([bundle('server/src/lsp/server.ts', 'server.js'), bundle('server/src/lsp/main.ts', 'server-main.js')]),
   worker: () => bundle('server/src/worker/main.ts', 'worker.js'),
-  drivers: () => Promise.all(DRIVERS.map((name) => bundle(name, driverBundle(name), { sourcemap: false }))),
+  drivers: bundleDrivers,
   extension: () => bundle('client/src/extension.ts', 'extension.js'),
   pages: () => Promise.all(PAGES.map(bundlePage)),
 };

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { createVSIX } from '@vscode/vsce';
-import { npm, PAGES, readJson, root } from './project.mjs';
+import { npm, PAGES, readJson, root, SQLITE_BINARIES } from './project.mjs';
 
 /** The suffix of DuckDB's binding, by VS Code's name for the platform. */
 const PLATFORMS = {
@@ -59,6 +59,12 @@ const stage = join(scratch, 'extension');
 const isOptional = (path) => /^[A-Z]|^docs/.test(path);
 const content = CONTENT.filter((path) => !isOptional(path) || existsSync(join(root, path)));
 for (const path of content) cpSync(join(root, path), join(stage, path), { recursive: true });
+const sqlite = join(
+  SQLITE_BINARIES,
+  target.replace('alpine', 'linux'),
+  `@photostructure+sqlite.${target.startsWith('alpine') ? 'musl' : 'glibc'}.node`,
+);
+cpSync(join(root, sqlite), join(stage, sqlite));
 const binding = `@duckdb/node-bindings-${PLATFORMS[target]}`;
 cpSync(bindingFolder(binding, scratch), join(stage, 'dist/node_modules', binding), { recursive: true });
 const forNpm = { bin: undefined, scripts: undefined, dependencies: undefined, devDependencies: undefined };

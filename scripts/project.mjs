@@ -26,8 +26,11 @@ export function npm(args, cwd = root) {
 export const PAGES = ['grid', 'picture', 'profile', 'reconciliation'];
 
 /** The packages that reach databases and S3. */
-export const DRIVERS = ['pg', 'pg-copy-streams', 'mysql2', '@aws-sdk/client-s3'];
+export const DRIVERS = ['pg', 'pg-copy-streams', 'mysql2', '@photostructure/sqlite', '@aws-sdk/client-s3'];
 
 export function driverBundle(name) {
   return `drivers/${name.replace(/^@.*\//, '')}.js`;
 }
+
+/** The SQLite driver's binaries, a folder for each platform. Its bundle looks for them one folder above itself. */
+export const SQLITE_BINARIES = 'dist/prebuilds';

@@ -78,6 +78,8 @@ export interface Fetched {
    * not `native`: it is then text, with all other values as DuckDB prints them, and the pipeline traps the misfits.
    */
   fields: Field[];
+  /** SQL for whether a row of `from` has a text that is no UTF-8, and so must be trapped. Absent where none has. */
+  isMalformed?: string;
   /** As the driver counted them. */
   rows: number;
   release(): Promise<void>;

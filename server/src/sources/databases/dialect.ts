@@ -1,6 +1,7 @@
 import { didYouMean } from '../../analysis/nearest';
 import { Failure } from '../../failure';
 import { allOf, anyOf } from '../../sql/compose';
+import { code } from '../../words';
 import type { Condition, RemoteColumn, RemoteRows, Selection } from './database';
 
 /** How one kind of database spells what is asked of it. */
@@ -16,9 +17,8 @@ export interface Dialect {
 }
 
 export function conditionSql(dialect: Dialect, condition: Condition | undefined): string {
-  switch (condition?.kind) {
-    case undefined:
-      return 'true';
+  if (!condition) return 'true';
+  switch (condition.kind) {
     case 'any':
     case 'all':
       return (condition.kind === 'any' ? anyOf : allOf)(condition.of.map((part) => conditionSql(dialect, part)));
@@ -74,4 +74,50 @@ export function findTable(connection: string, written: string[], known: string[]
   throw new Failure(
     `The connection \`${connection}\` has no table \`${written.join('.')}\` that it may read.${didYouMean(written.join('.'), names)}`,
   );
+}
+
+/** An `among` that takes each column by itself. It picks more, but every server looks it up quickly. */
+export function amongEach(
+  dialect: Dialect,
+  columns: RemoteColumn[],
+  rows: string[][],
+  canCompare: (column: RemoteColumn) => boolean,
+): string {
+  const lists = columns.map((column, at) => {
+    if (!canCompare(column)) return 'true';
+    const values = new Set(rows.map((row) => dialect.value(column, row[at] ?? '')));
+    return `${dialect.comparable(column)} in (${[...values].join()})`;
+  });
+  return allOf(lists);
+}
+
+/** Of a blob as DuckDB prints it. */
+export function bytesOf(text: string): Buffer {
+  return Buffer.from(
+    text.replace(/\\x(..)/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16))),
+    'latin1',
+  );
+}
+
+/** A date or a time in UTC as DuckDB prints it, for a database whose years run from 1 to 9999. */
+export function withinYears(text: string): string {
+  if (/^-infinity|\(BC\)/.test(text)) return '0001-01-01';
+  return /^(infinity|\d{5})/.test(text) ? '9999-12-31 23:59:59.999999' : text.replace(/\+00$/, '');
+}
+
+/**
+ * A query as a table to select from, which is what keeps it to one `select`. `quoted` matches the dialect's strings and
+ * names, and `comment` its comments.
+ */
+export function queryAsTable(connection: string, query: string, quoted: RegExp, comment: RegExp): string {
+  const pieces = new RegExp(`${quoted.source}|(?<comment>${comment.source})`, 'gs');
+  let bare = query;
+  for (const { 0: piece, index, groups } of query.matchAll(pieces))
+    bare = bare.slice(0, index) + (groups?.comment ? ' ' : '_').repeat(piece.length) + bare.slice(index + piece.length);
+  const end = bare.search(/;[\s;]*$|$/);
+  if (bare.slice(0, end).includes(';') || !/^[\s(]*(select|with|values|table)\b/i.test(bare))
+    throw new Failure(
+      `The query on the connection ${code(connection)} must be one \`select\`, and can change nothing.`,
+    );
+  return `(${query.slice(0, end)}\n)`;
 }

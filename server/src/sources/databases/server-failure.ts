@@ -19,6 +19,7 @@ const ADVICE: [sign: RegExp, advice: string][] = [
   [/^(3D000|ER_BAD_DB_ERROR|ER_NO_DB_ERROR) /, "Check the database's name in its URL."],
   [/^(42501|ER_\w*ACCESS_DENIED_ERROR) /, 'Have its user granted that right.'],
   [/^(25006|ER_CANT_EXECUTE_IN_READ_ONLY_TRANSACTION) /, 'A source is only ever read, and a target must be writable.'],
+  [/^ER_DUP_FIELDNAME /, 'Give each column of the query a name of its own with `as`.'],
   [/^(ECONNREFUSED|ENOENT) /, 'Nothing listens there. Check the host and the port, and that the server is running.'],
   [/^(ENOTFOUND|EAI_AGAIN) /, "Check the host's name in its URL."],
   [

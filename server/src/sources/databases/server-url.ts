@@ -4,6 +4,7 @@ import type { Connection } from '../../analysis/plan';
 import { Failure, messageOf } from '../../failure';
 
 export const KEEP_ALIVE_MS = 60_000;
+export const LOCK_WAIT_SECONDS = 600;
 const CONNECT_SECONDS = 30;
 
 const POSTGRES = ['postgres', 'postgresql'];

@@ -7,6 +7,7 @@ import { cancellably } from './progress';
 import type { Server } from './server';
 
 const DATA_FILES = ['csv', 'tsv', 'psv', 'txt', 'json', 'jsonl', 'ndjson', 'parquet', 'xlsx', 'gz'];
+const DATABASE_FILES = ['sqlite', 'sqlite3', 'db', 'duckdb'];
 
 /** The explorer gives the file that was clicked and all that are selected; the palette gives nothing. */
 export async function newSpecFromFiles(server: Server, clicked?: unknown, selected?: unknown): Promise<void> {
@@ -24,7 +25,7 @@ export async function newSpecFromFiles(server: Server, clicked?: unknown, select
 }
 
 async function chooseFiles(): Promise<vscode.Uri[]> {
-  const filters = { 'Data files': DATA_FILES, 'All files': ['*'] };
+  const filters = { 'Data and databases': [...DATA_FILES, ...DATABASE_FILES], 'All files': ['*'] };
   const options = { title: 'New Load Spec from File', openLabel: 'Draft Spec', canSelectMany: true, filters };
   return (await vscode.window.showOpenDialog(options)) ?? [];
 }

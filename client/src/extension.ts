@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { RunOptions } from '../../server/src/protocol';
+import { testConnection } from './connections';
 import { newSpecFromFiles } from './drafts';
 import { registerNavigation } from './navigation';
 import { changesOf } from './panels/changes';
@@ -26,7 +27,11 @@ let running: Server | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const output = vscode.window.createOutputChannel('Loadspec', { log: true });
-  const server = (running = new Server(context.asAbsolutePath('dist/server-main.js'), output));
+  const server = (running = new Server(
+    context.asAbsolutePath('dist/server-main.js'),
+    context.globalStorageUri.fsPath,
+    output,
+  ));
   const panels = new Panels(vscode.Uri.joinPath(context.extensionUri, 'dist', 'pages'));
   const view = new ResultsView(server);
   const sql = new SqlDocuments(server);
@@ -81,6 +86,7 @@ export function activate(context: vscode.ExtensionContext): void {
       const opening = target && (await tableOf(server, target));
       if (opening) panels.show(opening);
     },
+    testConnection: (argument) => testConnection(server, argument),
     newSpec: (clicked, selected) => newSpecFromFiles(server, clicked, selected),
     exportRows: onLoad((target) => exportRows(server, target)),
     async importWorkbook(argument) {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { Range } from 'vscode-languageclient';
 import type { TrappedRow } from '../../server/src/protocol';
@@ -29,7 +29,10 @@ export async function openRow(
   options: vscode.TextDocumentShowOptions = { preserveFocus: true },
 ): Promise<void> {
   const tell = (message: string): void => void vscode.window.showInformationMessage(withoutLinks(message));
-  if (!existsSync(file)) return tell(`${file} is no longer there. The row keeps its values as they came.`);
+  if (!existsSync(file)) {
+    const origin = isAbsolute(file) ? `${basename(file)}: a table, or a file that is no longer there` : file;
+    return tell(`The row came from ${origin}. It keeps its values as they came.`);
+  }
   if (/\.(parquet|xlsx|gz)$/i.test(file))
     return tell(`${basename(file)} is not a text file.${line === null ? '' : ` The row is its row ${line}.`}`);
   const index = (line ?? 1) - 1;

@@ -108,8 +108,9 @@ export class Runner implements vscode.Disposable {
       lines.push(line);
       this.output.info(line);
       for (const notice of notices) this.output.warn(`${name}: ${notice}`);
-      if (status !== 'failed') continue;
-      const message = `${name} failed. ${error ?? ''}`;
+      for (const { status, message } of load.published ?? []) if (status === 'ok') this.output.info(message);
+      if (status === 'not_run' || error === null) continue;
+      const message = `${name} ${status === 'ok' ? 'was loaded' : 'failed'}. ${error}`;
       const remedies = remediesFor(message, options);
       void (remedies.length > 0 ? this.offer(message, { uri, load: name }, remedies) : this.complain(message));
     }

@@ -6,7 +6,7 @@ import type { InitializationOptions, Notifications, Requests } from '../../serve
 export class Server {
   private readonly client: LanguageClient;
 
-  constructor(module: string, outputChannel: vscode.LogOutputChannel) {
+  constructor(module: string, storage: string, outputChannel: vscode.LogOutputChannel) {
     this.client = new LanguageClient(
       'loadspec',
       'Loadspec',
@@ -15,7 +15,11 @@ export class Server {
         documentSelector: [{ language: 'loadspec' }],
         outputChannel,
         // A function, so that a server that is started again learns of trust that was granted meanwhile.
-        initializationOptions: (): InitializationOptions => ({ trusted: vscode.workspace.isTrusted, lenses: true }),
+        initializationOptions: (): InitializationOptions => ({
+          trusted: vscode.workspace.isTrusted,
+          lenses: true,
+          storage,
+        }),
       },
     );
     // Requests wait for the start, so activation need not. The client itself reports a start that fails.

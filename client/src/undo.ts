@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { Target } from '../../server/src/editor-protocol';
 import type { UndoneLoad, UndoOptions, UndoReport } from '../../server/src/protocol';
 import { cancellably } from './progress';
+import { showFailedPublishing } from './publishing';
 import type { Server } from './server';
 import { fileNameOf } from './targets';
 import { figure, momentOf, rowCount } from './wording';
@@ -25,6 +26,7 @@ export async function undoLastRun(server: Server, { uri }: Target, output: vscod
   const report = await undo(`Taking back run ${run}`, { expected: run });
   if (!report) return false;
   for (const load of report.loads) output.info(`Took back run ${run}. ${describeLoad(load)}`);
+  showFailedPublishing(report);
   vscode.window.setStatusBarMessage(`Took back run ${run}.`, STATUS_MILLISECONDS);
   return true;
 }

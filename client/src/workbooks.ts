@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { Target } from '../../server/src/editor-protocol';
 import { cancellably } from './progress';
+import { showFailedPublishing } from './publishing';
 import type { Server } from './server';
 import { saveSpec, type LoadTarget } from './targets';
 import { outcomeOfDecisions, rowCount, withoutLinks } from './wording';
@@ -39,6 +40,7 @@ export async function importWorkbook(server: Server, { uri }: Target, output: vs
     server.request('loadspec/import', { uri, request: { path: file.fsPath } }, cancellation),
   );
   if (!report) return;
+  showFailedPublishing(report);
 
   const waiting = report.waiting > 0 ? ` No answer yet for ${rowCount(report.waiting)}.` : '';
   const summary = `${name}: ${outcomeOfDecisions(report)}.${waiting}`;

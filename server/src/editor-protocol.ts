@@ -31,6 +31,8 @@ export interface InitializationOptions {
   trusted?: boolean;
   /** Whether the client has the commands of `LensCommand`. */
   lenses?: boolean;
+  /** A folder for the tables of connections, so that they are still known after a restart. */
+  storage?: string;
 }
 
 /** What a command works on. With no `load`, every load of the spec. */
@@ -39,9 +41,19 @@ export interface Target {
   load?: string;
 }
 
-/** Each takes a `Target`. */
+export interface ConnectionTarget {
+  uri: string;
+  connection: string;
+}
+
+/** Each takes a `Target`, and the last a `ConnectionTarget`. */
 export type LensCommand =
-  'loadspec.runLoad' | 'loadspec.runAll' | 'loadspec.preview' | 'loadspec.review' | 'loadspec.profile';
+  | 'loadspec.runLoad'
+  | 'loadspec.runAll'
+  | 'loadspec.preview'
+  | 'loadspec.review'
+  | 'loadspec.profile'
+  | 'loadspec.testConnection';
 
 export interface LoadLocation {
   name: string;
@@ -163,10 +175,10 @@ export interface RowChange {
   after: Texts | null;
 }
 
-/** A load, the files of a path, or a table that no load of the spec fills. `at` is the clause that first names it. */
+/** A `table` is one of the warehouse that no load of the spec fills. `at` is the clause that first names the node. */
 export interface GraphNode<Place = Range> {
   id: string;
-  kind: 'load' | 'files' | 'table';
+  kind: 'load' | 'files' | 'table' | 'database' | 'target';
   name: string;
   strategy?: string;
   at: Place;
@@ -176,7 +188,7 @@ export interface GraphNode<Place = Range> {
 export interface GraphEdge<Place = Range> {
   from: string;
   to: string;
-  kind: 'from' | 'keys from' | 'link';
+  kind: 'from' | 'keys from' | 'link' | 'publish';
   label: string;
   at: Place;
 }
@@ -196,6 +208,9 @@ export interface LoadExplanation {
 /** A request that fails for a reason that a user can act on is rejected with a message fit to show. */
 export interface Requests {
   'loadspec/loads': { params: { uri: string }; result: LoadLocation[] };
+  'loadspec/connections': { params: { uri: string }; result: string[] };
+  /** Also fetches the connection's tables, for completion, hovers and warnings. */
+  'loadspec/testConnection': { params: ConnectionTarget; result: { summary: string } };
   'loadspec/locate': { params: { uri: string; load: string; rule?: string }; result: Range | null };
   'loadspec/graph': { params: { uri: string }; result: SpecGraph };
   /** The clause that a failed run's error is about. */

@@ -52,7 +52,7 @@ const WRONG_CLAUSES = [
   "from all 'a.csv'\nstrategy replace",
   // Sources
   "from ''",
-  "from 's3://bucket/a.csv'",
+  "from 'https://example.com/a.csv'",
   "from 'a_{%Y-%q}.csv'",
   "from 'a_{%Y.csv'",
   "from 'a.{csv,txt}'",

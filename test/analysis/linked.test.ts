@@ -17,7 +17,7 @@ const WRONG_CLAUSES = [
   ['from peple', 'unknown-table'],
   ["from query 'from people join line using (id)'", 'unknown-table'],
   ['link old to lines_history on claim_id', 'unknown-table'],
-  ['from claims.csv', 'syntax'],
+  ['from claims.csv', 'unknown-connection'],
   ['from query select 1', 'syntax'],
   ["from query ' '", 'empty-query'],
   ["from each people delimiter ';'", 'misplaced-scope not-a-file'],

@@ -59,6 +59,7 @@ test('a spec becomes a plan, with names in their plain form', () => {
     },
     { upstream: { kind: 'table', table: 'query' }, reconcile: { by: [], sums: [] } },
     { upstream: { kind: 'query', sql: expect.stringContaining("select 'all' as") }, dependsOn: ['query'] },
+    { date: 'lookback', keysUpstream: { kind: 'database', connection: { name: 'role' } } },
   ]);
 });
 

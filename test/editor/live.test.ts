@@ -28,24 +28,11 @@ packageExtension();
 openEditorOn({ 'in/orders.csv': ordersOf(600), 'orders.load': SPEC });
 
 const word = (text) => page.locator('.editor-instance .view-line span span', { hasText: text }).first();
-const hover = () => page.locator('.monaco-hover:visible');
-const suggestions = () => page.locator('.suggest-widget.visible');
-
-async function goTo(line, column) {
-  await page.keyboard.press('Control+g');
-  await page.keyboard.type(`${line}:${column}`);
-  await page.keyboard.press('Enter');
-}
-
-async function hoverAt(line, column) {
-  await goTo(line, column);
-  await ui.command('Show or Focus Hover');
-}
 
 test('a quick fix settles an ambiguous date', async () => {
   await ui.openFile('orders.load');
   await eventually(ui.editorText).toContain('traps 12 of 600 sampled');
-  await goTo(5, 12);
+  await ui.goTo(5, 12);
   await page.keyboard.press('Control+.');
   await page.locator('.action-widget').getByText('Day first').waitFor();
   await ui.screenshot('live quick fix');
@@ -54,7 +41,7 @@ test('a quick fix settles an ambiguous date', async () => {
 });
 
 test('a hint follows typing and the file', async () => {
-  await goTo(7, 32);
+  await ui.goTo(7, 32);
   await page.keyboard.type(' - 500');
   await eventually(ui.editorText).toContain('traps 2 of 600 sampled');
   project.write('in/orders.csv', ordersOf(1000));
@@ -63,44 +50,44 @@ test('a hint follows typing and the file', async () => {
 
 test('a hint shows its rows, and leads to the line of each', async () => {
   await word(/^traps/).hover();
-  await hover().getByText('-503.00').hover();
+  await ui.hover().getByText('-503.00').hover();
   await ui.screenshot('live hint');
-  await hover().getByText('in/orders.csv:505').click();
+  await ui.hover().getByText('in/orders.csv:505').click();
   await eventually(ui.activeTab).toBe('orders.csv');
   await eventually(ui.cursor).toContain('Ln 505');
   await ui.openFile('orders.load');
 });
 
 test("a column's values are offered, and shown as text", async () => {
-  await goTo(8, 30);
+  await ui.goTo(8, 30);
   await page.keyboard.type(' and regi');
-  await suggestions().getByText('text: south').waitFor();
+  await ui.suggestions().getByText('text: south').waitFor();
   await ui.screenshot('live columns');
   await page.keyboard.type('on = ');
   await page.keyboard.press('Control+Space');
-  await suggestions().getByText(`'${HOSTILE}'`).waitFor();
+  await ui.suggestions().getByText(`'${HOSTILE}'`).waitFor();
   await ui.screenshot('live values');
   await page.keyboard.press('Enter');
   await eventually(ui.editorText).toContain("region = 'south'");
-  await hoverAt(8, 37);
-  await hover().getByText('25% empty').waitFor();
-  expect(await hover().innerText()).toContain(HOSTILE);
+  await ui.hoverAt(8, 37);
+  await ui.hover().getByText('25% empty').waitFor();
+  expect(await ui.hover().innerText()).toContain(HOSTILE);
   await ui.screenshot('live hover');
   await page.keyboard.press('Escape');
 });
 
 test('a type error is underlined where it is', async () => {
-  await goTo(8, 51);
+  await ui.goTo(8, 51);
   await page.keyboard.type(' and year(amount) > 1');
   // A hover does not follow the diagnostics, and the first are of the half-typed line.
   await eventually(async () => {
-    await hoverAt(8, 58);
-    return hover().innerText();
+    await ui.hoverAt(8, 58);
+    return ui.hover().innerText();
   }).toContain('This cannot be evaluated');
   expect(await ui.squiggles()).toBe(1);
   await ui.screenshot('live type error');
   await page.keyboard.press('Escape');
-  await goTo(8, 51);
+  await ui.goTo(8, 51);
   for (const key of ['Shift+End', 'Delete']) await page.keyboard.press(key);
   await eventually(ui.squiggles).toBe(0);
 });

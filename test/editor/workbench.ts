@@ -18,8 +18,21 @@ export function workbenchOf(page) {
     await page.locator('.quick-input-list .monaco-list-row').filter({ hasText: label }).first().click();
   }
 
+  async function goTo(line, column) {
+    await page.keyboard.press('Control+g');
+    await page.keyboard.type(`${line}:${column}`);
+    await page.keyboard.press('Enter');
+  }
+
   return {
     row,
+    goTo,
+    async hoverAt(line, column) {
+      await goTo(line, column);
+      await quickInput('>Show or Focus Hover', 'Show or Focus Hover');
+    },
+    hover: () => page.locator('.monaco-hover:visible'),
+    suggestions: () => page.locator('.suggest-widget.visible'),
     command: (title) => quickInput(`>${title}`, title),
     lens: (title) => page.locator('.codelens-decoration a').getByText(title, { exact: true }).first(),
     pick: (label) => page.locator('.quick-input-list .label-name').getByText(label, { exact: true }).first().click(),

@@ -27,7 +27,7 @@ describe('keywords', () => {
     ['from each ¦', []],
     ['from other ¦', []],
     ["from query 'select 1' ¦", []],
-    ['keys from ¦', ['each', 'all']],
+    ['keys from ¦', ['query', 'each', 'all']],
     ['link ¦', []],
     ['link p ¦', ['to']],
     ['link p to other ¦', ['on']],
@@ -55,7 +55,7 @@ describe('keywords', () => {
       completeAt('lo¦')
         .items.filter(({ kind }) => kind === 'keyword')
         .map(({ label }) => label),
-    ).toEqual(['warehouse', 'review', 'load']);
+    ).toEqual(['warehouse', 'connection', 'review', 'load']);
     expect(
       completeAt(`${loadWith('')}\n¦`)
         .items.filter(({ kind }) => kind === 'keyword')
@@ -78,6 +78,7 @@ describe('keywords', () => {
       'limit',
       'reconcile',
       'backfill',
+      'publish',
     ]);
     const clauses = labels('strategy mirror\nlimit age 1 day\nreconcile\n¦');
     expect(['keep', 'limit', 'reconcile'].filter((word) => clauses.includes(word))).toEqual(['keep', 'limit']);

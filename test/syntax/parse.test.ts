@@ -87,8 +87,8 @@ describe('recovery', () => {
     ],
     ...['trap', 'trap a', 'trap a when x message', 'delete', 'duplicates keep', 'limit', 'limit deletes'],
     ...['link', 'link to t on a', 'link l', 'link l to', 'link l to t', 'link l to t on', 'link l to t on a ='],
-    ...['keep', 'limit age', 'limit age 3', 'reconcile by', 'reconcile sum', 'reconcile by a sum', 'keys from t'],
-    ...['backfill', 'backfill by', 'backfill by a every', 'from oltp.claims', "from oltp query 'select 1'"],
+    ...['keep', 'limit age', 'limit age 3', 'reconcile by', 'reconcile sum', 'reconcile by a sum', 'publish to t'],
+    ...['backfill', 'backfill by', 'backfill by a every', 'from oltp.', 'date d lookback'],
     ...[
       'x is',
       'x is not',

@@ -20,7 +20,7 @@ export function Diagram({ graph, results, charted, onChart }: Props): JSX.Elemen
     <div
       class="diagram"
       role="group"
-      aria-label="Sources, loads and links"
+      aria-label="Sources, loads, links and targets"
       style={{ width: px(width), height: px(height) }}
     >
       <svg width={width} height={height} aria-hidden="true">
@@ -28,7 +28,11 @@ export function Diagram({ graph, results, charted, onChart }: Props): JSX.Elemen
           <path d="M0 0 8 4 0 8z" />
         </marker>
         {edges.map(({ kind, points }) => (
-          <path class={kind === 'from' ? 'edge' : 'edge lookup'} d={curveThrough(points)} marker-end="url(#arrow)" />
+          <path
+            class={kind === 'from' || kind === 'publish' ? 'edge' : 'edge lookup'}
+            d={curveThrough(points)}
+            marker-end="url(#arrow)"
+          />
         ))}
       </svg>
       {parts.map((part) => {

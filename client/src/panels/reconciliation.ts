@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { ReconcileOptions, Reconciliation } from '../../../server/src/protocol';
 import { cancellably } from '../progress';
+import { showFailedPublishing } from '../publishing';
 import type { Server } from '../server';
 import { saveSpec, type LoadTarget } from '../targets';
 import { outcomeOf } from '../wording';
@@ -30,6 +31,7 @@ export function reconciliationOf(server: Server, { uri, load }: LoadTarget, outp
       if (!chosen || !(await saveSpec(uri))) return null;
       const found = await reconcile(`Repairing ${load}`, { repair: true, force });
       if (found?.repair) output.info(`Repair of ${load}: ${found.repair.error ?? outcomeOf(found.repair)}`);
+      showFailedPublishing(found?.repair ?? {});
       return found && { report: found.repair };
     },
   };

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { DecisionReport, Verdict } from '../../../server/src/protocol';
 import { openRow } from '../navigation';
 import { cancellably } from '../progress';
+import { showFailedPublishing } from '../publishing';
 import type { Server } from '../server';
 import { saveSpec, type LoadTarget } from '../targets';
 import { tickStep } from '../walkthrough';
@@ -44,6 +45,7 @@ function decisionCalls(server: Server, target: LoadTarget): DecisionCalls {
 /** An approval ticks the walkthrough's last step. */
 function noted(report: DecisionReport | null): DecisionReport | null {
   if (report?.approved) tickStep('approve');
+  showFailedPublishing(report ?? {});
   return report;
 }
 

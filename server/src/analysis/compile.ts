@@ -5,6 +5,7 @@ import { checkAggregates } from './checks/aggregates';
 import { checkCalls } from './checks/calls';
 import { checkClauses } from './checks/clauses';
 import { checkColumnUses } from './checks/column-uses';
+import { checkConnections } from './checks/connections';
 import { checkCycle } from './checks/cycles';
 import { checkDeclarations } from './checks/declarations';
 import { checkFileOptions } from './checks/file-options';
@@ -18,8 +19,10 @@ import { checkRules } from './checks/rules';
 import { checkSpec } from './checks/spec';
 import { checkStrategy } from './checks/strategy';
 import { checkSyntax } from './checks/syntax';
+import { checkTargets } from './checks/targets';
 import { checkTypes } from './checks/types';
 import { checkUpstream } from './checks/upstream';
+import { checkWatermark } from './checks/watermark';
 import { lowerConnection } from './connections';
 import type { Diagnostic } from './diagnostic';
 import { lowerLoad, type LoweredLoad } from './lower';
@@ -51,6 +54,7 @@ const LOAD_CHECKS: ((load: LoadScope) => Iterable<Diagnostic>)[] = [
   checkPaths,
   checkFileOptions,
   checkUpstream,
+  checkWatermark,
   checkDeclarations,
   checkTypes,
   checkFormats,
@@ -96,7 +100,6 @@ export function check(spec: LoweredSpec, schemas?: ReadonlyMap<string, SourceSch
   const tables = new Tables(loads, plan.loads, schemas);
   const scopes = loads.map((load) => tables.scopeOf(load));
   const ofLoads = scopes.flatMap((scope) => LOAD_CHECKS.flatMap((checkLoad) => [...checkLoad(scope)]));
-  return [...checkSyntax(tree, text), ...checkSpec(tree), ...cycles.map(checkCycle), ...ofLoads].sort(
-    (a, b) => a.start - b.start,
-  );
+  const ofSpec = [...checkSpec(tree), ...checkConnections(tree), ...checkTargets(spec), ...cycles.map(checkCycle)];
+  return [...checkSyntax(tree, text), ...ofSpec, ...ofLoads].sort((a, b) => a.start - b.start);
 }

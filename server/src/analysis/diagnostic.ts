@@ -7,6 +7,8 @@ export interface Diagnostic extends Span {
   message: string;
   /** Where it is about a name that is likely a slip for another. */
   slip?: { typed: string; meant: string };
+  /** What would mend it, in the place of the text that it marks. */
+  replacement?: string;
 }
 
 export function error(code: string, { start, end }: Span, message: string): Diagnostic {
@@ -15,6 +17,10 @@ export function error(code: string, { start, end }: Span, message: string): Diag
 
 export function warning(code: string, at: Span, message: string): Diagnostic {
   return { ...error(code, at, message), severity: 'warning' };
+}
+
+export function withFix(diagnostic: Diagnostic, replacement: string): Diagnostic {
+  return { ...diagnostic, replacement };
 }
 
 /** Ends the message with the nearest name where there is one, and otherwise with `fallback`. */

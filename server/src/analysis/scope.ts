@@ -28,6 +28,7 @@ export interface Table {
   complete: boolean;
   /** As in `SourceSchema`. */
   open?: boolean;
+  fetched?: boolean;
   key: string[];
 }
 
@@ -44,12 +45,14 @@ export class LoadScope {
     readonly node: LoadNode,
     readonly plan: LoadPlan,
     readonly tables: Tables,
-    ofFiles: SourceSchema = {},
+    ofSource: SourceSchema = {},
   ) {
     this.upstream = plan.upstream?.kind === 'table' ? tables.find(plan.upstream.table) : undefined;
     const handedOn = this.upstream?.columns.map(({ name }) => ({ name, header: name }));
-    const ofTable = this.upstream?.complete ? { columns: handedOn, open: this.upstream.open } : {};
-    const schema: SourceSchema = (this.schema = plan.upstream ? ofTable : ofFiles);
+    const { complete, open, fetched } = this.upstream ?? {};
+    const ofTable = complete ? { columns: handedOn, open, fetched } : {};
+    const isInWarehouse = plan.upstream && plan.upstream.kind !== 'database';
+    const schema: SourceSchema = (this.schema = isInWarehouse ? ofTable : ofSource);
     this.sourceNames = schema.columns?.map(({ name }) => name);
     const inSource = (name: string): string | undefined => matchName(name, this.sourceNames ?? []);
     const add = (column: Column, replaces?: string): void => {

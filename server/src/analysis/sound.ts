@@ -68,6 +68,7 @@ export function soundPlan(plan: LoadPlan, faults: Span[], hasTable: (table: stri
       replaceBy: plan.replaceBy.filter(isSound),
       reconcile: undefined,
       backfill: undefined,
+      publish: undefined,
     },
   };
 }

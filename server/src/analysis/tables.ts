@@ -75,6 +75,7 @@ export function tableOf(load: LoadScope): Table {
     columns,
     complete: sourceNames !== undefined,
     open: schema.open,
+    fetched: schema.fetched,
     key: plan.key.map(({ column }) => load.identify(column)),
   };
 }

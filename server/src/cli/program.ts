@@ -4,7 +4,7 @@ import { messageOf, Refusal } from '../failure';
 import { check } from './check';
 import { explain } from './explain';
 import { fmt, type FmtFlags } from './fmt';
-import { init } from './init';
+import { init, type InitFlags } from './init';
 import { profile } from './profile';
 import { query } from './query';
 import { reconcile, type ReconcileFlags } from './reconcile';
@@ -49,10 +49,12 @@ export async function runCommandLine(args: string[], terminal: Terminal): Promis
   program
     .command('init')
     .description('draft a spec from data: types, formats, key, date field, suggested rules')
-    .argument('<files...>', 'the data, or several versions of it')
+    .argument('[sources...]', "data files, a SQLite or DuckDB file, or a database's URL")
+    .option('--env <variable>', "in place of a source: the variable that holds a database's URL")
+    .option('--table <name>', 'of a database: only this table or view; may be repeated', collect)
     .option('--out <spec>', 'write the spec there, and not to standard output')
     .option(...JSON_FLAG)
-    .action((files: string[], flags: { out?: string; json?: boolean }) => finish(init(terminal, files, flags)));
+    .action((sources: string[], flags: InitFlags) => finish(init(terminal, sources, flags)));
   command('check', "report the spec's mistakes, against the headers of its files too")
     .option(...JSON_FLAG)
     .action((spec: string, flags: { json?: boolean }) => finish(check(terminal, spec, flags)));
@@ -99,7 +101,7 @@ export async function runCommandLine(args: string[], terminal: Terminal): Promis
   deciding('approve', 'let rows in, with any corrections').option(
     '--set <column=value>',
     'correct a value; may be repeated',
-    (value: string, earlier: string[] | undefined) => [...(earlier ?? []), value],
+    collect,
   );
   deciding('reject', 'keep rows out for good');
   command('export', 'write the pending rows to an Excel workbook', review)
@@ -160,6 +162,10 @@ export async function runCommandLine(args: string[], terminal: Terminal): Promis
     terminal.stderr.write(`${harmless(messageOf(error))}\n`);
     return error instanceof Refusal ? Status.refused : Status.failed;
   }
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }
 
 function parseSeconds(text: string): number {

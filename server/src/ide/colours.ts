@@ -10,7 +10,7 @@ export interface Colour extends Span {
 export function coloursOf({ occurrences }: Names): Colour[] {
   return occurrences
     .filter(
-      ({ entity, side, form }) => side !== 'other' && form !== 'header' && (entity.load ?? entity.kind === 'column'),
+      ({ entity, side, form }) => side !== 'other' && form !== 'header' && (entity.load ?? entity.kind !== 'load'),
     )
     .map(({ start, end, entity, declares = false }) => ({ start, end, kind: kindOf(entity), declares }));
 }

@@ -3,11 +3,12 @@ import { lowerLoad, strategyOf } from '../analysis/lower';
 import { QUALIFIERS, type Column, type LoadScope } from '../analysis/scope';
 import { USUAL_TYPE_NAMES, usualNameOf } from '../analysis/types';
 import type { SourceSchema } from '../protocol';
-import { expectationAt, type Expectation } from '../syntax/cursor';
+import { CURSOR_NAME, expectationAt, type Expectation } from '../syntax/cursor';
 import type { Span } from '../syntax/expression';
 import type { NameRole } from '../syntax/grammar/tolerant';
 import {
   AGE_UNITS,
+  CONNECTION_OPTIONS,
   FILE_OPTIONS,
   INTERVAL_UNITS,
   isOneOf,
@@ -15,16 +16,18 @@ import {
   RESERVED_WORDS,
   TOP_LEVEL_WORDS,
 } from '../syntax/keywords';
-import type { SourceNode } from '../syntax/tree';
+import { clausesOf, type SourceNode } from '../syntax/tree';
+import type { Catalogs } from './catalogs';
 import functionHelp from './function-help.json';
 import { helpAsMarkdown, keywordHelp, placeIn } from './keyword-help';
 import { LINK_FUNCTION_COMPLETIONS, linkCompletion, qualifierAt, readableTables, tablesFor, wantsLink } from './linked';
+import { connectionsIn, remoteNamesFor } from './remote-completion';
 import { valuesFor, withExamples } from './sample-completion';
 import type { Samples } from './sampled';
 import { strategySnippetsFor } from './strategy-snippets';
 
 export interface Completion {
-  kind: 'column' | 'keyword' | 'type' | 'qualifier' | 'function' | 'value' | 'file' | 'folder' | 'snippet';
+  kind: 'column' | 'table' | 'keyword' | 'type' | 'qualifier' | 'function' | 'value' | 'file' | 'folder' | 'snippet';
   label: string;
   /** Shown beside the label, as plain text. */
   detail?: string;
@@ -43,7 +46,7 @@ export interface Completions {
 }
 
 /** The grammar takes them, but a list is easier to choose from without second spellings. */
-const UNOFFERED = ['isnull', 'notnull', 'similar'];
+const UNOFFERED = ['isnull', 'notnull', 'similar', 'postgresql', 'mariadb'];
 
 const NAME_ROLES: NameRole[] = ['value', 'column', 'source column', 'table', 'linked column'];
 const UNITS: Partial<Record<NameRole, readonly string[]>> = {
@@ -65,6 +68,7 @@ export function complete(
   offset: number,
   schemas?: ReadonlyMap<string, SourceSchema>,
   samples?: Samples,
+  catalogs?: Catalogs,
 ): Completions {
   const expected = expectationAt(text, offset);
   if (!expected) return { replace: { start: offset, end: offset }, items: [] };
@@ -74,7 +78,8 @@ export function complete(
   const names = scope ? namesFor(expected, scope) : [];
   const items = [
     ...(scope ? [...valuesFor(expected, scope, samples), ...withExamples(names, expected, scope, samples)] : []),
-    ...keywordsFor(expected),
+    ...remoteNamesFor(text, expected, catalogs),
+    ...keywordsFor(text, expected),
     ...strategySnippetsFor(expected),
   ];
   if (role === 'type') items.unshift(...USUAL_TYPE_NAMES.map(typeCompletion));
@@ -113,7 +118,7 @@ function namesFor(expected: Expectation, scope: LoadScope): Completion[] {
       columnCompletion({ kind: 'source', name, type }),
     );
   if (role === 'table') {
-    if (statement.kind === 'from' && statement.source.scope) return [];
+    if ('source' in statement && statement.source.scope) return [];
     return readableTables(scope).map((label) => ({
       kind: 'qualifier',
       label,
@@ -151,18 +156,18 @@ function columnsFor({ role, statement }: Expectation, scope: LoadScope): Complet
   };
   const columns = scope.columns.filter(fits);
   return [...columns.filter(({ kind }) => kind !== 'file'), ...columns.filter(({ kind }) => kind === 'file')].map(
-    columnCompletion,
+    (column) => columnCompletion(column, scope.schema.columns?.find(({ name }) => name === column.name)?.type),
   );
 }
 
-function columnCompletion(column: Column): Completion {
+function columnCompletion(column: Column, typeInSource?: string): Completion {
   const { name, kind, type } = column;
   const header = kind === 'source' && column.header !== name ? column.header : undefined;
   const origin = { source: header ?? 'column', computed: 'computed', file: "of the row's file", ignored: '' }[kind];
   return {
     kind: 'column',
     label: name,
-    detail: type ? usualNameOf(type) : origin,
+    detail: type ? usualNameOf(type) : (typeInSource ?? origin),
     snippet: quoted(name),
   };
 }
@@ -172,11 +177,12 @@ export function quoted(name: string): string | undefined {
   return RESERVED_WORDS.has(name) || !/^[\p{L}_]/u.test(name) ? `"${name}"` : undefined;
 }
 
-function keywordsFor(expected: Expectation): Completion[] {
+function keywordsFor(text: string, expected: Expectation): Completion[] {
   const { keywords, statement, startsLine, endsLine } = expected;
   const place = placeIn(statement, startsLine);
   return keywords
-    .filter((keyword) => statement.kind !== 'from' || fitsSource(keyword, statement.source))
+    .filter((keyword) => !('source' in statement) || fitsSource(keyword, statement.source, text))
+    .filter((keyword) => fitsClause(keyword, expected))
     .filter((keyword) => !UNOFFERED.includes(keyword) && (place !== 'start' || mayStartLine(keyword, expected)))
     .map((label) => {
       const help = keywordHelp(label, place);
@@ -187,8 +193,16 @@ function keywordsFor(expected: Expectation): Completion[] {
 }
 
 /** The grammar takes file options after any source, so that a check can say why they do not belong. */
-function fitsSource(keyword: string, { scope, path }: SourceNode): boolean {
-  return isOneOf(FILE_OPTIONS, keyword) ? path !== undefined : !scope;
+function fitsSource(keyword: string, { scope, path, table, remote }: SourceNode, text: string): boolean {
+  if (isOneOf(FILE_OPTIONS, keyword)) return path !== undefined || (remote !== undefined && keyword === 'timezone');
+  const first = table?.text.toLowerCase() ?? CURSOR_NAME;
+  return !scope && (first === CURSOR_NAME || connectionsIn(text).some(({ name }) => name === first));
+}
+
+function fitsClause(keyword: string, { statement, load }: Expectation): boolean {
+  if (keyword === 'lookback') return !!load && clausesOf(load, 'from').some(({ source }) => source.remote);
+  if (statement.kind !== 'connection' || !isOneOf(CONNECTION_OPTIONS, keyword)) return true;
+  return statement.product?.value === 'redshift' && !statement.options.some(({ name }) => name === keyword);
 }
 
 function mayStartLine(keyword: string, { load }: Expectation): boolean {

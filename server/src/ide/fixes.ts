@@ -2,6 +2,7 @@ import { looseName } from '../analysis/names';
 import { nearestName } from '../analysis/nearest';
 import type { LoadScope } from '../analysis/scope';
 import type { LoadSample } from '../sample-protocol';
+import { doubleQuoted } from '../syntax/spelling';
 import { clausesOf, type StatementOf } from '../syntax/tree';
 import { declaring, type Edit, insertion, linesAfter, written } from './clause-edits';
 import { type Knowledge, loadAt, mentionAt } from './mentions';
@@ -25,6 +26,7 @@ interface Case {
 const FIXES_BY_CODE: Partial<Record<string, (found: Case) => Fix[]>> = {
   'scope-needed': addScope,
   'key-needed': addKey,
+  'date-needed': addKey,
   'key-not-unique': keepOneDuplicate,
   'unknown-column': addHeader,
   'unreadable-source': (found) => addOption(found, found.scope.schema.options),
@@ -38,7 +40,7 @@ export function fixesFor(knowledge: Knowledge, diagnostic: SampleDiagnostic): Fi
   const scope = loadAt(knowledge, diagnostic.start);
   const sample = scope && knowledge.samples.get(scope.plan.name)?.sample;
   const own = scope && FIXES_BY_CODE[diagnostic.code]?.({ diagnostic, text, scope, sample });
-  return [...mendSlip(text, diagnostic), ...(own ?? [])];
+  return [...mendSlip(text, diagnostic), ...replaceMarked(text, diagnostic), ...(own ?? [])];
 }
 
 function mendSlip(text: string, { slip, start, end, code }: SampleDiagnostic): Fix[] {
@@ -49,6 +51,13 @@ function mendSlip(text: string, { slip, start, end, code }: SampleDiagnostic): F
   const at = start + text.slice(start, end).toLowerCase().lastIndexOf(slip.typed.toLowerCase());
   if (at < start) return [];
   return [{ title, edit: { start: at, end: at + slip.typed.length, text: slip.meant }, isPreferred: true }];
+}
+
+function replaceMarked(text: string, { replacement, start, end }: SampleDiagnostic): Fix[] {
+  if (replacement === undefined) return [];
+  if (replacement) return [{ title: `Change to \`${replacement}\``, edit: { start, end, text: replacement } }];
+  const word = /^\w+/.exec(text.slice(start, end))?.[0] ?? '';
+  return [{ title: `Remove \`${word}\``, edit: { start: text.slice(0, start).trimEnd().length, end, text: '' } }];
 }
 
 function addScope({ diagnostic: { start } }: Case): Fix[] {
@@ -67,6 +76,8 @@ function addKey({ text, scope, sample }: Case): Fix[] {
     .map(({ name }) => name);
   const names = ranked?.length ? ranked : (scope.sourceNames ?? []);
   if (!strategy) return [];
+  const { primaryKey = [] } = scope.schema;
+  if (primaryKey.length > 0) return [addLine(text, strategy, `key ${primaryKey.map(written).join(', ')}`)];
   return names.slice(0, MOST_CHOICES).map((name) => addLine(text, strategy, `key ${written(name)}`));
 }
 
@@ -92,7 +103,7 @@ function addHeader({ diagnostic, text, scope }: Case): Fix[] {
   const declaration = declarationOf(scope, name);
   const akin = free.filter(isAkin);
   return (akin.length > 0 ? akin : free).slice(0, MOST_CHOICES).map((header) => {
-    const quoted = `"${header.replaceAll('"', '""')}"`;
+    const quoted = doubleQuoted(header);
     const known = declaration?.options.find((option) => option.name === 'from');
     const edit = declaration
       ? insertion((known ?? declaration).end, known ? `, ${quoted}` : ` from ${quoted}`)

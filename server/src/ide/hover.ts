@@ -8,8 +8,9 @@ import { expressionsOf } from '../syntax/tree';
 import { counted, number } from '../words';
 import functionHelp from './function-help.json';
 import { helpAsMarkdown, keywordHelp, placeIn } from './keyword-help';
-import { plainMarkdown, tableMarkdown, valueMarkdown } from './markdown';
+import { momentMarkdown, plainMarkdown, tableMarkdown, valueMarkdown } from './markdown';
 import { type Knowledge, loadAt, type Mention, mentionAt, touches } from './mentions';
+import { remoteHover } from './remote-hover';
 import { columnIn, sampleFor } from './sampled';
 
 const COMMONEST = 5;
@@ -22,7 +23,9 @@ export function hoverAt(knowledge: Knowledge, offset: number): Hover | undefined
   const mention = scope && mentionAt(scope, offset);
   if (mention) return columnHover(knowledge, scope, mention);
   return (
-    (scope && (loadHover(scope, offset) ?? functionHover(scope, offset))) ?? keywordHover(knowledge.spec.text, offset)
+    remoteHover(knowledge, offset) ??
+    (scope && (loadHover(scope, offset) ?? functionHover(scope, offset))) ??
+    keywordHover(knowledge.spec.text, offset)
   );
 }
 
@@ -31,8 +34,11 @@ function columnHover({ samples }: Knowledge, scope: LoadScope, { name, qualifier
   const column = columnIn(sample, name.text);
   if (sample && column) return { span: name, markdown: columnMarkdown(column, sample.rows) };
   const declared = qualifier ? undefined : scope.find(name.text);
-  if (!declared?.type) return undefined;
-  return { span: name, markdown: `**${plainMarkdown(declared.name)}** ${usualNameOf(declared.type)}` };
+  const inSource = scope.schema.columns?.find((each) => each.name === declared?.name);
+  const type = declared?.type ? usualNameOf(declared.type) : inSource?.type;
+  if (!declared || !type) return undefined;
+  const role = scope.schema.primaryKey?.includes(declared.name) ? ", in the table's primary key" : '';
+  return { span: name, markdown: `**${plainMarkdown(declared.name)}** ${type}${role}` };
 }
 
 function columnMarkdown(column: SampledColumn, rows: number): string {
@@ -64,7 +70,7 @@ function share(part: number, whole: number): string {
 
 function loadHover({ node, tables }: LoadScope, offset: number): Hover | undefined {
   const read = node.clauses.map((clause) =>
-    clause.kind === 'link' ? clause.table : clause.kind === 'from' ? clause.source.table : undefined,
+    clause.kind === 'link' ? clause.table : 'source' in clause ? clause.source.table : undefined,
   );
   const name = [node.header.name, ...read].find((each) => each && touches(each, offset));
   const load = name && tables.loadCalled(name.text.toLowerCase());
@@ -74,7 +80,7 @@ function loadHover({ node, tables }: LoadScope, offset: number): Hover | undefin
 export function runMarkdown(load: string, run: RecordedRun | undefined): string {
   const title = `**${plainMarkdown(load)}**`;
   if (!run) return `${title} has not run yet.`;
-  const when = `run ${run.run}, ${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`;
+  const when = `run ${run.run}, ${momentMarkdown(run.startedAt)}`;
   if (run.status !== 'ok') {
     const outcome = run.status === 'failed' ? 'failed in' : 'was left out of';
     return `${title} ${outcome} ${when}\n\n${plainMarkdown(run.error ?? '')}`;

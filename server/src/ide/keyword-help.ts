@@ -12,6 +12,11 @@ type Entry = [summary: string, example: string, snippet?: string];
 
 const CLAUSES: Partial<Record<Keyword, Entry>> = {
   warehouse: ['The DuckDB file that holds the tables.', "warehouse 'claims.duckdb'", "warehouse '$1'"],
+  connection: [
+    'Names a database, for loads to read from or publish to.',
+    "connection oltp postgres env 'CLAIMS_DB_URL'\nconnection app  sqlite   'app.db'",
+    'connection ${1:name} ${2|postgres,mysql,sqlite,duckdb,redshift|} $0',
+  ],
   load: [
     'Fills one table from one source.',
     "load people {\n  from 'people.csv'\n  strategy replace\n}",
@@ -23,7 +28,7 @@ const CLAUSES: Partial<Record<Keyword, Entry>> = {
     "review in '${1:review}'",
   ],
   from: [
-    'What to read: a file, a pattern of files, a table of the warehouse or a query.',
+    'What to read: a file, a pattern of files, or a table or a query of a database or of the warehouse.',
     "from 'incoming/claims_*.csv'",
   ],
   strategy: ['How new data changes the table.', 'strategy upsert'],
@@ -59,6 +64,11 @@ const CLAUSES: Partial<Record<Keyword, Entry>> = {
     'backfill by service_date every year',
     'backfill by $0',
   ],
+  publish: [
+    'After each run, brings a file or a table of PostgreSQL or Redshift up to date with the load.',
+    "publish to 'out/claims.parquet'\npublish to dw.analytics.claims",
+    'publish to $0',
+  ],
 };
 
 const INNER_WORDS: Partial<Record<Keyword, Entry>> = {
@@ -70,7 +80,16 @@ const INNER_WORDS: Partial<Record<Keyword, Entry>> = {
   mirror: ['As `upsert`, and keys that left the source are deleted.', 'strategy mirror'],
   each: ['Every file is a complete snapshot.', "from each 'members_*.csv'"],
   all: ['The files together are one snapshot.', "from all 'parts/*.csv'"],
-  query: ['A query over the warehouse.', "from query 'select region, count(*) from orders group by all'", "query '$1'"],
+  query: [
+    "A query over the warehouse, or after a connection's name over that database.",
+    "from query 'select region, count(*) from orders group by all'",
+    "query '$1'",
+  ],
+  lookback: [
+    'How far behind the newest date that it has loaded a run asks a database for rows, to catch late commits.',
+    'date updated_at lookback 3 days',
+    'lookback ${1:3} ${2|days,hours,minutes,seconds,weeks|}',
+  ],
   on: ['The columns that must match: `a` on both sides, or `b` here and `c` there.', 'link x to other on a, b = c'],
   history: ['Keeps every version, with `valid_from` and `valid_to`.', 'keep history'],
   deletes: ['The share of the rows that one run may delete.', 'limit deletes 20%', 'deletes ${1:20}%'],
@@ -103,6 +122,31 @@ const FILE_OPTIONS: Partial<Record<Keyword, Entry>> = {
   at: ['Where a JSON document keeps its rows.', "at 'data.items'", "at '$1'"],
 };
 
+const CONNECTION_WORDS: Partial<Record<Keyword, Entry>> = {
+  postgres: [
+    'A PostgreSQL server, to read or publish to.',
+    "connection oltp postgres 'postgres://ann@db.example/claims'",
+  ],
+  redshift: [
+    'A Redshift cluster, to read or publish to.',
+    "connection dw redshift env 'DW_URL' stage 's3://bucket/loadspec'",
+  ],
+  mysql: ['A MySQL or MariaDB server, to read.', "connection shop mysql env 'SHOP_URL'"],
+  sqlite: ['A SQLite file, to read.', "connection app sqlite 'app.db'"],
+  duckdb: ['Another DuckDB file, to read.', "connection lake duckdb 'lake.duckdb'"],
+  env: [
+    'The variable that holds the URL or path: of the environment, or of a `.env` beside the spec.',
+    "env 'CLAIMS_DB_URL'",
+    "env '$1'",
+  ],
+  stage: [
+    'The folder on S3 that Redshift copies published rows from.',
+    "stage 's3://bucket/loadspec'",
+    "stage 's3://$1'",
+  ],
+  role: ['The IAM role in which Redshift reads the stage.', "role 'arn:aws:iam::123456789012:role/copy'", "role '$1'"],
+};
+
 const RECONCILE_WORDS: Partial<Record<Keyword, Entry>> = {
   by: ['The groups that are compared one by one.', 'reconcile by region, year(sold)'],
   sum: ['The columns whose totals are compared, beside the counts.', 'reconcile sum amount, tax'],
@@ -114,11 +158,12 @@ const BACKFILL_WORDS: Partial<Record<Keyword, Entry>> = {
 };
 
 /** A word means different things in different places: `null` is a file option, and a value. */
-export type KeywordPlace = 'start' | 'source' | 'reconcile' | 'backfill' | 'inside';
+export type KeywordPlace = 'start' | 'connection' | 'source' | 'reconcile' | 'backfill' | 'inside';
 
 const BY_PLACE: Record<KeywordPlace, Partial<Record<string, Entry>>> = {
   start: { ...INNER_WORDS, ...CLAUSES },
   source: { ...INNER_WORDS, ...FILE_OPTIONS },
+  connection: CONNECTION_WORDS,
   reconcile: RECONCILE_WORDS,
   backfill: BACKFILL_WORDS,
   inside: INNER_WORDS,
@@ -126,7 +171,8 @@ const BY_PLACE: Record<KeywordPlace, Partial<Record<string, Entry>>> = {
 
 export function placeIn(statement: Statement, startsLine: boolean): KeywordPlace {
   if (startsLine) return 'start';
-  if (statement.kind === 'reconcile' || statement.kind === 'backfill') return statement.kind;
+  const { kind } = statement;
+  if (kind === 'connection' || kind === 'reconcile' || kind === 'backfill') return kind;
   return 'source' in statement ? 'source' : 'inside';
 }
 

@@ -30,7 +30,8 @@ export const LINK_FUNCTION_COMPLETIONS = LINK_FUNCTIONS.map(([label, parameter, 
 
 /** The rest of a long spec is parsed only where the load at the cursor reads a table, or is about to. */
 export function tablesFor(text: string, { load }: Expectation, schemas?: ReadonlyMap<string, SourceSchema>): Tables {
-  const readsTable = load && clausesOf(load, 'from', 'link').some((each) => each.kind === 'link' || each.source.table);
+  const readsTable =
+    load && clausesOf(load, 'from', 'keys from', 'link').some((each) => each.kind === 'link' || each.source.table);
   const { loads, plan } = lower(readsTable ? text : '');
   return new Tables(loads, plan.loads, schemas);
 }

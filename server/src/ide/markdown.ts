@@ -20,3 +20,8 @@ export function tableMarkdown(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.join('&nbsp;&nbsp;| ')} |`;
   return [line(header), `|${':--|'.repeat(header.length)}`, ...rows.map(line)].join('\n');
 }
+
+/** To the minute, from ISO 8601 in UTC. */
+export function momentMarkdown(moment: string): string {
+  return `${moment.slice(0, 16).replace('T', ' ')} UTC`;
+}

@@ -4,6 +4,7 @@ import { Tables } from '../analysis/tables';
 import type { SourceSchema } from '../protocol';
 import { type Name, referencesIn, type Span } from '../syntax/expression';
 import { type Clause, expressionsOf, targetsOf } from '../syntax/tree';
+import type { Catalogs } from './catalogs';
 import type { Samples } from './sampled';
 
 /** A spec with all that is known of its data. */
@@ -11,6 +12,7 @@ export interface Knowledge {
   spec: LoweredSpec;
   schemas: ReadonlyMap<string, SourceSchema>;
   samples: Samples;
+  catalogs?: Catalogs;
 }
 
 /** A column's name in a clause. For a column of a linked table, `qualifier` is the link. */

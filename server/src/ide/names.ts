@@ -5,14 +5,14 @@ import { QUALIFIERS, type LoadScope } from '../analysis/scope';
 import { HISTORY_COLUMNS, Tables } from '../analysis/tables';
 import type { SourceSchema } from '../protocol';
 import type { Name, Span } from '../syntax/expression';
-import { clausesOf, expressionsOf, targetsOf, type Clause } from '../syntax/tree';
+import { clausesOf, expressionsOf, remoteOf, targetsOf, type Clause } from '../syntax/tree';
 import { tablesInQuery } from './query-tables';
 
 /** What a name stands for. A column that is handed on from load to load belongs to the one that brought it in. */
 export interface Entity {
-  kind: 'load' | 'link' | 'rule' | 'column';
+  kind: 'connection' | 'load' | 'link' | 'rule' | 'column';
   name: string;
-  /** Absent for a table that no load of the spec fills, and for its columns. */
+  /** Absent for a connection, for a table that no load of the spec fills, and for its columns. */
   load?: LoadScope;
 }
 
@@ -40,7 +40,12 @@ export class Names {
   ) {
     this.tables = new Tables(spec.loads, spec.plan.loads, schemas);
     this.scopes = spec.loads.map((load) => this.tables.scopeOf(load));
-    this.occurrences = this.scopes.flatMap((load) => [...this.inLoad(load)]).sort((a, b) => a.start - b.start);
+    const connections = spec.tree.connections.flatMap(({ name }) =>
+      name ? { ...connectionAt(name), declares: true } : [],
+    );
+    this.occurrences = [...connections, ...this.scopes.flatMap((load) => [...this.inLoad(load)])].sort(
+      (a, b) => a.start - b.start,
+    );
   }
 
   /** Two for `on a`, the own side first. */
@@ -55,9 +60,8 @@ export class Names {
   /** A column that no clause declares is defined by the source that brings it. */
   definitionOf(entity: Entity): Span | undefined {
     const { load, kind } = entity;
-    if (!load) return undefined;
     const declaration = this.of(entity).find(({ declares }) => declares);
-    return declaration ?? (kind === 'column' ? clausesOf(load.node, 'from')[0] : undefined);
+    return declaration ?? (load && kind === 'column' ? clausesOf(load.node, 'from')[0] : undefined);
   }
 
   /** The column that a name means in a load. */
@@ -118,8 +122,11 @@ export class Names {
       const entity: Entity = { kind: clause.kind, name: clause.name.text.toLowerCase(), load };
       yield { ...placeOf(clause.name), entity, declares: true };
     }
+    const remote = remoteOf(clause);
+    if (remote) yield connectionAt(remote.connection);
     switch (clause.kind) {
-      case 'from': {
+      case 'from':
+      case 'keys from': {
         const { table, query } = clause.source;
         for (const name of query ? tablesInQuery(this.spec.text, query) : [])
           yield { ...placeOf(name), ...this.table(name.text), form: 'query' };
@@ -161,6 +168,10 @@ export function isSame(a: Entity, b: Entity): boolean {
   if (a.name === b.name || a.kind !== 'column') return a.name === b.name;
   // With no declaration or header to go by, `ClaimId` and `claim_id` each keep their own spelling.
   return !a.load?.find(a.name) && looseName(a.name) === looseName(b.name);
+}
+
+function connectionAt(name: Name): Occurrence {
+  return { ...placeOf(name), entity: { kind: 'connection', name: name.text.toLowerCase() } };
 }
 
 function placeOf({ start, end }: Span): Span {

@@ -4,7 +4,7 @@ import type { LoadScope } from '../analysis/scope';
 import { tableOf } from '../analysis/tables';
 import { Refusal } from '../failure';
 import { format } from '../syntax/format/format';
-import { RESERVED_WORDS } from '../syntax/keywords';
+import { doubleQuoted, spelled } from '../syntax/spelling';
 import { clausesOf, type StatementOf } from '../syntax/tree';
 import { declaring, insertion, type Edit } from './clause-edits';
 import { consequencesOf } from './consequences';
@@ -16,22 +16,20 @@ export interface Renaming {
   consequences: string[];
 }
 
-/** Words that one clause or another would take for a keyword. */
-const NEEDS_QUOTES = new Set([...RESERVED_WORDS, 'optional', 'others', 'to', 'interval', 'message']);
-
 /** The name at an offset. Refuses one that is not the spec's to change. */
-export function renameableAt(names: Names, offset: number): Occurrence & { entity: { load: LoadScope } } {
+export function renameableAt(names: Names, offset: number): Occurrence {
   const [occurrence] = names.at(offset);
-  if (!occurrence) throw new Refusal('Only loads, links, rules and columns can be renamed.');
+  if (!occurrence) throw new Refusal('Only connections, loads, links, rules and columns can be renamed.');
   if (names.spec.tree.problems.length > 0)
     throw new Refusal('Mend the syntax errors first: they may hide a use of the name.');
   const { kind, name, load } = occurrence.entity;
+  if (kind === 'connection') return occurrence;
   if (!load) throw new Refusal(`\`${name}\` does not come from a load of this spec.`);
   const origin = kind === 'column' ? load.find(name)?.kind : undefined;
   if (origin === 'file')
     throw new Refusal(`\`${name}\` is built in. Give it another name with \`column NAME = ${name}\`.`);
   if (origin === 'ignored') throw new Refusal(`\`${name}\` is ignored, so its only name is the source's.`);
-  return { ...occurrence, entity: { kind, name, load } };
+  return occurrence;
 }
 
 /** `haveRun` names the loads that may have a table. A spec that was formatted stays so. */
@@ -56,9 +54,11 @@ export function rename(names: Names, offset: number, typed: string, haveRun: Rea
     .reduce((edited, { start, end, text }) => edited.slice(0, start) + text + edited.slice(end), before);
   const mistake = newMistake(before, text);
   if (mistake) throw new Refusal(mistake.message);
+  const { load } = entity;
   return {
     text: (format(before) === before ? format(text) : undefined) ?? text,
-    consequences: isRespelled ? [] : consequencesOf(names, { entity, name, holders, haveRun }),
+    consequences:
+      isRespelled || !load ? [] : consequencesOf(names, { entity: { ...entity, load }, name, holders, haveRun }),
   };
 }
 
@@ -66,9 +66,9 @@ function replacements(names: Names, entity: Entity, name: string): Edit[] {
   const occurrences = names.of(entity);
   return occurrences.flatMap(({ start, end, form, side, isHistory }): Edit[] => {
     const whole = isHistory ? `${name}_history` : name;
-    if (form === 'header') return [{ start, end, text: quoted(whole) }];
-    if (form === 'query') return [{ start, end, text: names.spec.text[start - 1] === '"' ? whole : asWritten(whole) }];
-    const [old, text] = [names.spec.text.slice(start, end), asWritten(whole)];
+    if (form === 'header') return [{ start, end, text: doubleQuoted(whole) }];
+    if (form === 'query') return [{ start, end, text: names.spec.text[start - 1] === '"' ? whole : spelled(whole) }];
+    const [old, text] = [names.spec.text.slice(start, end), spelled(whole)];
     if (!side) return [{ start, end, text }];
     const isOnBothSides = occurrences.some((other) => other.start === start && other.side !== side);
     if (isOnBothSides) return side === 'own' ? [{ start, end, text }] : [];
@@ -102,9 +102,9 @@ function needsOldHeader(load: LoadScope, column: Entity, haveRun: ReadonlySet<st
 
 function oldHeader(text: string, load: LoadScope, old: string, name: string): Edit {
   const header = load.schema.columns?.find((column) => column.name === old)?.header;
-  const written = quoted(header !== undefined && columnName(header) === old ? header.replace(/\s+/g, ' ') : old);
+  const written = doubleQuoted(header !== undefined && columnName(header) === old ? header.replace(/\s+/g, ' ') : old);
   const declaration = clausesOf(load.node, 'column').find((clause) => load.identify(clause.name?.text ?? '') === old);
-  if (!declaration) return declaring(text, load.node, [`${asWritten(name)} from ${written}`]);
+  if (!declaration) return declaring(text, load.node, [`${spelled(name)} from ${written}`]);
   return withHeader(text, declaration, written, name);
 }
 
@@ -123,12 +123,4 @@ function newMistake(before: string, after: string): Diagnostic | undefined {
   const [old, now] = [errorsOf(before), errorsOf(after)];
   const count = (errors: Diagnostic[], wanted: string): number => errors.filter(({ code }) => code === wanted).length;
   return now.find(({ code }) => count(now, code) > count(old, code));
-}
-
-function asWritten(name: string): string {
-  return /^[\p{L}_][\p{L}\p{M}\p{N}_]*$/u.test(name) && !NEEDS_QUOTES.has(name.toLowerCase()) ? name : quoted(name);
-}
-
-function quoted(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
 }

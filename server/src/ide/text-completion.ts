@@ -11,10 +11,12 @@ import { type Completion, scopeAt } from './completion';
 import { comparedValues } from './sample-completion';
 import type { Samples } from './sampled';
 
+type WantedPath = 'data' | 'warehouse' | 'database' | 'folder';
+
 /** What fits between the quotes at a cursor. Folders and workbooks are for the caller to read. */
 export type TextCompletions = { replace: Span } & (
   | { kind: 'items'; items: Completion[] }
-  | { kind: 'path'; folder: string; wanted: 'data' | 'warehouse' | 'folder' }
+  | { kind: 'path'; folder: string; wanted: WantedPath }
   | { kind: 'sheet'; source: FileSource }
 );
 
@@ -47,7 +49,7 @@ export function completeText(
   const expected = expectationAt(rest, start + 1);
   const before = tokens[index - 1]?.image.toLowerCase() ?? '';
   const items = (offered: Completion[]): TextCompletions => ({ kind: 'items', replace, items: offered });
-  const path = (wanted: 'data' | 'warehouse' | 'folder'): TextCompletions => {
+  const path = (wanted: WantedPath): TextCompletions => {
     const folder = text.slice(replace.start, offset).replace(/[^/\\]*$/, '');
     return { kind: 'path', wanted, folder, replace: { ...replace, start: replace.start + folder.length } };
   };
@@ -55,7 +57,8 @@ export function completeText(
 
   const { statement, load } = expected;
   if (statement.kind === 'warehouse') return path('warehouse');
-  if (statement.kind === 'review in') return path('folder');
+  if (statement.kind === 'review in' || statement.kind === 'publish') return path('folder');
+  if (statement.kind === 'connection' && ['sqlite', 'duckdb'].includes(before)) return path('database');
   if (!('source' in statement)) {
     const scope = scopeAt(rest, expected, schemas);
     return items(scope ? comparedValues(expected, scope, samples).map(({ item }) => item) : []);

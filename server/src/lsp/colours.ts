@@ -10,6 +10,7 @@ export const LEGEND: SemanticTokensLegend = {
 
 const STYLES: Record<Colour['kind'], [type: string, ...modifiers: string[]]> = {
   load: ['type'],
+  connection: ['namespace'],
   link: ['namespace'],
   rule: ['function'],
   column: ['variable'],

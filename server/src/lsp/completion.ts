@@ -9,6 +9,7 @@ import { rangeOf, type Workspace } from './workspace';
 
 const KINDS: Record<Completion['kind'], CompletionItemKind> = {
   column: CompletionItemKind.Field,
+  table: CompletionItemKind.Struct,
   keyword: CompletionItemKind.Keyword,
   type: CompletionItemKind.TypeParameter,
   qualifier: CompletionItemKind.Module,
@@ -19,7 +20,12 @@ const KINDS: Record<Completion['kind'], CompletionItemKind> = {
   snippet: CompletionItemKind.Snippet,
 };
 
-const FILES_WANTED = { data: /(?<!\.(load|duckdb|wal))$/i, warehouse: /\.(duckdb|db)$/i, folder: undefined };
+const FILES_WANTED = {
+  data: /(?<!\.(load|duckdb|wal))$/i,
+  warehouse: /\.(duckdb|db)$/i,
+  database: /\.(duckdb|ddb|db3?|sqlite3?)$/i,
+  folder: undefined,
+};
 const HIDDEN = /^(\.|~\$)/;
 
 export function serveCompletion(workspace: Workspace, editing: Editing): void {
@@ -27,13 +33,13 @@ export function serveCompletion(workspace: Workspace, editing: Editing): void {
     const document = workspace.documents.get(textDocument.uri);
     if (!document) return undefined;
     const [text, offset] = [document.getText(), document.offsetAt(position)];
-    const { schemas, samples } = editing.latest(document) ?? {};
+    const { schemas, samples, catalogs } = editing.latest(document) ?? {};
     const inText = completeText(text, offset, schemas, samples);
     // Outside a text, these close one or divide.
     if (!inText && ["'", '/'].includes(context?.triggerCharacter ?? '')) return undefined;
     const completions = inText
       ? { replace: inText.replace, items: await itemsInText(document, inText) }
-      : complete(text, offset, schemas, samples);
+      : complete(text, offset, schemas, samples, catalogs);
     return {
       // Where headers are still being read, the next letter asks again.
       isIncomplete: workspace.mayReadData(document) && !schemas?.size,

@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { DiagnosticSeverity, type Diagnostic as LspDiagnostic } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { check, lower, type Diagnostic } from '../analysis/compile';
+import { checkRemoteTables, schemasIn } from '../ide/catalogs';
 import type { Knowledge } from '../ide/mentions';
 import { checkSamples, type SampleDiagnostic } from '../ide/sample-checks';
+import { CatalogCache } from './connections';
 import { Sampler } from './sampler';
 import { Schemas } from './schemas';
 import { rangeOf, type Workspace } from './workspace';
@@ -21,6 +23,7 @@ export interface Checked extends Knowledge {
 /** What follows typing: each document is checked against its own text, its sources' headers and samples of their rows. */
 export class Editing {
   readonly schemas: Schemas;
+  readonly catalogs: CatalogCache;
   /** Whether the editor can be told to ask for its inlay hints again. */
   refreshesHints = false;
   private readonly sampler: Sampler;
@@ -30,6 +33,7 @@ export class Editing {
   constructor(private readonly workspace: Workspace) {
     const { connection, documents } = workspace;
     this.schemas = new Schemas(workspace, (document) => this.takeIn(document));
+    this.catalogs = new CatalogCache(workspace);
     this.sampler = new Sampler(workspace, (document) => this.takeIn(document));
     documents.onDidChangeContent(({ document }) => this.checkSoon(document));
     documents.onDidClose(({ document }) => this.forget(document.uri));
@@ -76,7 +80,8 @@ export class Editing {
     clearTimeout(this.timers.get(uri));
     const earlier = this.checked.get(uri);
     const spec = earlier?.version === version ? earlier.spec : lower(document.getText());
-    const schemas = this.schemas.of(document, spec.plan.loads);
+    const catalogs = this.catalogs.of(document, spec.plan.connections);
+    const schemas = new Map([...this.schemas.of(document, spec.plan.loads), ...schemasIn(catalogs, spec.plan.loads)]);
     const isSame = earlier?.spec === spec && isDeepStrictEqual(earlier.schemas, schemas);
     const ofText = isSame ? earlier.ofText : check(spec, schemas);
     const samples = this.sampler.of(document, spec, schemas, ofText);
@@ -85,8 +90,9 @@ export class Editing {
       spec,
       schemas,
       samples,
+      catalogs,
       ofText,
-      diagnostics: [...ofText, ...checkSamples(spec, samples)],
+      diagnostics: [...ofText, ...checkRemoteTables(spec.tree, catalogs), ...checkSamples(spec, samples)],
     };
     this.checked.set(uri, checked);
     const diagnostics = checked.diagnostics.map((diagnostic) => published(document, diagnostic));

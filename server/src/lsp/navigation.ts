@@ -1,6 +1,6 @@
-import type { CodeLens } from 'vscode-languageserver';
+import type { CodeLens, Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import type { LensCommand, LoadLocation, Target } from '../editor-protocol';
+import type { ConnectionTarget, LensCommand, LoadLocation, Target } from '../editor-protocol';
 import { locate, outlineOf } from '../ide/outline';
 import { parse } from '../syntax/parse';
 import { rangeOf, type Workspace } from './workspace';
@@ -27,12 +27,14 @@ function loadsIn(document: TextDocument): LoadLocation[] {
 
 function lensesOf(document: TextDocument): CodeLens[] {
   const { uri } = document;
-  const loads = loadsIn(document);
-  return loads.flatMap(({ name, range }, index) => {
-    const lens = (title: string, command: LensCommand, target: Target): CodeLens => ({
-      range,
-      command: { title, command, arguments: [target] },
-    });
+  const tree = parse(document.getText());
+  const ofConnections = tree.connections.flatMap((clause): CodeLens[] => {
+    if (!clause.name || clause.broken) return [];
+    const target: ConnectionTarget = { uri, connection: clause.name.text.toLowerCase() };
+    return [lensAt(rangeOf(document, clause), 'Test Connection', 'loadspec.testConnection', target)];
+  });
+  const ofLoads = outlineOf(tree).flatMap(({ name, header }, index) => {
+    const lens = lensAt.bind(null, rangeOf(document, header));
     return [
       lens('Run Load', 'loadspec.runLoad', { uri, load: name }),
       lens('Preview Trapped Rows', 'loadspec.preview', { uri, load: name }),
@@ -41,4 +43,9 @@ function lensesOf(document: TextDocument): CodeLens[] {
       ...(index === 0 ? [lens('Run All', 'loadspec.runAll', { uri })] : []),
     ];
   });
+  return [...ofConnections, ...ofLoads];
+}
+
+function lensAt(range: Range, title: string, command: LensCommand, target: Target): CodeLens {
+  return { range, command: { title, command, arguments: [target] } };
 }

@@ -42,7 +42,9 @@ async function renameWithConsent(
   const { version } = document;
   const [spec, offset] = [lower(document.getText()), document.offsetAt(position)];
   const { entity } = renameableAt(new Names(spec), offset);
-  const facts = entity.kind === 'link' ? {} : await factsOf(workspace, document, entity.kind === 'column');
+  const facts = ['link', 'connection'].includes(entity.kind)
+    ? {}
+    : await factsOf(workspace, document, entity.kind === 'column');
   const haveRun = new Set(facts.haveRun ?? spec.plan.loads.map(({ name }) => name));
   const { text, consequences } = rename(new Names(spec, facts.schemas), offset, newName, haveRun);
 

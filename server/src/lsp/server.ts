@@ -9,6 +9,7 @@ import {
 import type { InitializationOptions } from '../editor-protocol';
 import { serveAssistance } from './assistance';
 import { serveCompletion } from './completion';
+import { serveConnections } from './connections';
 import { Editing } from './editing';
 import { LANGUAGE_CAPABILITIES, serveLanguage } from './language';
 import { serveNavigation } from './navigation';
@@ -31,16 +32,18 @@ export function startLanguageServer(): void {
   serveAssistance(workspace, editing, reader, features);
   serveLanguage(workspace);
   serveNavigation(workspace);
+  serveConnections(workspace, editing.catalogs, () => editing.checkAll());
   serveRuns(workspace, previews);
   serveResults(workspace, reader);
   serveReview(workspace, reader, previews);
   let client: ClientCapabilities = {};
 
   connection.onInitialize(({ capabilities, initializationOptions }) => {
-    const { trusted = true, lenses = false } = (initializationOptions ?? {}) as InitializationOptions;
+    const { trusted = true, lenses = false, storage } = (initializationOptions ?? {}) as InitializationOptions;
     client = capabilities;
     workspace.trusted = trusted;
     features.showsPreviews = lenses;
+    editing.catalogs.folder = storage;
     editing.refreshesHints = client.workspace?.inlayHint?.refreshSupport ?? false;
     workspace.takesSnippets = client.textDocument?.completion?.completionItem?.snippetSupport ?? false;
     return {

@@ -11,6 +11,7 @@ import { rangeOf, type Workspace } from './workspace';
 const LISTING_MILLISECONDS = 5_000;
 
 const KINDS: Record<SpecSymbol['kind'], SymbolKind> = {
+  connection: SymbolKind.Namespace,
   load: SymbolKind.Class,
   link: SymbolKind.Interface,
   column: SymbolKind.Field,

@@ -5,7 +5,7 @@ import { ownNames } from '../pipeline/columns/binding';
 import { Schema } from '../pipeline/columns/schema';
 import { peek } from '../pipeline/intake/peek';
 import type { SourceSchema } from '../protocol';
-import { findFiles, noFilesMessage } from '../sources/files';
+import { findFiles, isRemote, noFilesMessage } from '../sources/files';
 import { OptionNeeded } from '../sources/part';
 import type { Place } from '../sources/place';
 import { sheetNamesOf } from '../sources/xlsx/sheet-names';
@@ -15,7 +15,7 @@ import type { Session } from '../warehouse/session';
 import { withSession } from '../warehouse/warehouse';
 import { Spec, type SpecFile } from './spec';
 
-/** The columns of each load's newest file. It reads only the top of that file, and writes nothing that lasts. */
+/** The columns of each load's newest file. It reads only the top of that file, and writes nothing that lasts, and contacts no server. */
 export async function describeSources(file: SpecFile): Promise<Record<string, SourceSchema>> {
   const { plan, place } = new Spec(file);
   return withSession(async (session, scratch) => {
@@ -47,6 +47,7 @@ export async function checkSpec(file: SpecFile): Promise<Diagnostic[]> {
 }
 
 async function describe(session: Session, scratch: Scratch, load: LoadPlan, place: Place): Promise<SourceSchema> {
+  if (isRemote(load.source, place)) return {};
   const files = findFiles(load.source, place);
   if (files.length === 0) throw new Failure(noFilesMessage(load.source, place));
   for (const file of files.toReversed()) {

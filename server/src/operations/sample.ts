@@ -44,7 +44,7 @@ async function tryLoad(file: SpecFile, { plan, size }: SampleRequest, faults: Ty
   const standIn = upstream || plan.links.length > 0 ? await standInFor(plan, warehousePath(file), size) : undefined;
   const hasTable = (table: string): boolean => standIn?.tables.includes(table) ?? false;
   const found = upstream ? [] : findFiles(plan.source, place);
-  if (upstream ? upstream.kind === 'query' || !hasTable(upstream.table) : found.length === 0) return null;
+  if (upstream ? upstream.kind !== 'table' || !hasTable(upstream.table) : found.length === 0) return null;
   const files = plan.source.scope === 'each' ? found.slice(-1) : spreadOver(found);
   const request: Omit<TrialRequest, 'plan'> = {
     place,

@@ -25,7 +25,8 @@ export interface Expectation {
   load?: LoadNode;
 }
 
-const DUMMY = ' _cursor_ ';
+export const CURSOR_NAME = '_cursor_';
+const DUMMY = ` ${CURSOR_NAME} `;
 
 /** Puts a dummy name at the cursor and parses again. Gives nothing inside a comment, a text or a number. */
 export function expectationAt(original: string, offset: number): Expectation | undefined {

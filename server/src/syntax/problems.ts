@@ -1,8 +1,17 @@
 import { tokenMatcher, type IToken } from 'chevrotain';
 import type { Reading } from './grammar/statements';
-import { CLAUSE_WORDS, FILE_OPTIONS, isOneOf, listOfWords, RESERVED_WORDS, TOP_LEVEL_WORDS } from './keywords';
-import { AnyName, keywordOf, OpenName, OpenText, QuotedName, spanOf, Stray, T, Text } from './tokens';
-import type { StatementBody, SyntaxProblem } from './tree';
+import {
+  CLAUSE_WORDS,
+  CONNECTION_OPTIONS,
+  FILE_OPTIONS,
+  isOneOf,
+  listOfWords,
+  RESERVED_WORDS,
+  TOP_LEVEL_WORDS,
+} from './keywords';
+import { hasPassword } from './secrets';
+import { AnyName, contentOf, keywordOf, OpenName, OpenText, QuotedName, spanOf, Stray, T, Text } from './tokens';
+import { remoteOf, type StatementBody, type SyntaxProblem } from './tree';
 
 /** The keywords that may end a statement, as candidates for a misspelt one. */
 const LAST_WORDS: Partial<Record<StatementBody['kind'], readonly string[]>> = {
@@ -11,6 +20,8 @@ const LAST_WORDS: Partial<Record<StatementBody['kind'], readonly string[]>> = {
   column: ['required', 'optional', 'format', 'from'],
   reconcile: ['by', 'sum'],
   backfill: ['every'],
+  date: ['lookback'],
+  connection: CONNECTION_OPTIONS,
   fix: ['when', 'and', 'or'],
   rule: ['message', 'and', 'or', 'between', 'like'],
 };
@@ -50,7 +61,10 @@ function adviceOnClause(body: StatementBody, found: IToken, previous: IToken | u
   if (body.kind === 'link' && found.tokenType === T['.']) {
     return "A link takes plain names, with this load's column first: `link customer to customers on customer_id = id`.";
   }
-  const table = body.kind === 'from' ? body.source.table : undefined;
+  if (remoteOf(body) && found.tokenType === T['.']) {
+    return 'A table is written `connection.table` or `connection.schema.table`. The connection names the database.';
+  }
+  const table = 'source' in body ? body.source.table : undefined;
   if (!table || previous?.startOffset !== table.start) return undefined;
   if (found.startOffset === table.end && !tokenMatcher(found, Text)) {
     return "A table has a plain name, and a path stands in single quotes, as in `from 'data.csv'`.";
@@ -82,6 +96,7 @@ function adviceOn(found: IToken, previous: IToken | undefined, wanted = ''): str
 }
 
 function shown(token: IToken): string {
+  if (token.image.includes('://') || hasPassword(contentOf(token))) return 'an address';
   const [line = ''] = token.image.split(/[\r\n]/, 1);
   const text = line.length > 40 ? `${line.slice(0, 40)}…` : line;
   if (/^\p{C}$/u.test(text))

@@ -12,6 +12,7 @@ import {
   readTable,
   readTableColumns,
 } from '../operations/browse';
+import { fetchCatalog } from '../operations/connections';
 import { describeSources, listSheets } from '../operations/describe';
 import { draftSpec } from '../operations/draft';
 import { explainSpec } from '../operations/explain';
@@ -31,6 +32,7 @@ const OPERATIONS: { [Name in keyof Jobs]: (job: Job<Name>) => Promise<Jobs[Name]
   profile: ({ spec, argument }) => profileSource(spec, argument),
   describe: ({ spec }) => describeSources(spec),
   explain: ({ spec, argument }) => explainSpec(spec, argument),
+  catalog: ({ spec, argument }) => fetchCatalog(spec, argument),
   sheets: ({ spec, argument }) => listSheets(spec, argument),
   sample: ({ spec, argument }) => sampleLoad(spec, argument),
   results: ({ spec }) => readResults(spec),

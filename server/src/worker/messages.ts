@@ -4,7 +4,7 @@ import type { ItemsSource } from '../operations/browse';
 import type { explainSpec } from '../operations/explain';
 import type { SampleRequest } from '../operations/sample';
 import type { SpecFile } from '../operations/spec';
-import type { Draft, DraftRequest, Progress, SourceSchema } from '../protocol';
+import type { Catalog, Draft, DraftRequest, Progress, SourceSchema } from '../protocol';
 import type { LoadSample } from '../sample-protocol';
 
 /** A job that answers one of the editor's requests, and takes one of its parameters. */
@@ -20,6 +20,7 @@ export interface Jobs {
   profile: Answering<'loadspec/profile', 'request'>;
   describe: { argument: null; result: Record<string, SourceSchema> };
   explain: { argument: string[]; result: Awaited<ReturnType<typeof explainSpec>> };
+  catalog: { argument: string; result: Catalog };
   sheets: { argument: FileSource; result: string[] };
   sample: { argument: SampleRequest; result: LoadSample | null };
   results: { argument: null; result: Requests['loadspec/results']['result'] };

@@ -8,6 +8,8 @@ import { QUALIFIERS, type LoadScope } from '../scope';
 import { unknownLink } from './links';
 import { checkFileColumn } from './upstream';
 
+export const IF_NEW = 'If it is new, Test Connection fetches the tables again.';
+
 /** Every place that names a column: it must exist, not be ignored, and be computed by then. */
 export function* checkColumnUses(load: LoadScope): Iterable<Diagnostic> {
   for (const clause of load.node.clauses) {
@@ -28,6 +30,8 @@ export function unknownColumn(load: LoadScope, name: Name, candidates: string[],
     return withNearest(warning('unknown-column', name, message), name.text, candidates);
   }
   const message = `${load.upstream ? `\`${load.upstream.name}\`` : 'The source'} has no column \`${name.text}\`.`;
+  if (load.schema.fetched)
+    return withNearest(warning('unknown-column', name, message), name.text, candidates, `${fallback} ${IF_NEW}`.trim());
   return withNearest(error('unknown-column', name, message), name.text, candidates, fallback);
 }
 

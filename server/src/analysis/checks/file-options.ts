@@ -19,11 +19,12 @@ export const USUAL_ENCODINGS = [
 export function* checkFileOptions(load: LoadScope): Iterable<Diagnostic> {
   for (const { kind, source } of clausesOf(load.node, 'from', 'keys from')) {
     if (source.table ?? source.query) continue;
-    for (const option of repeatsIn(source.options, ({ name }) => name)) {
+    const options = source.options.filter(({ name }) => !source.remote || name === 'timezone');
+    for (const option of repeatsIn(options, ({ name }) => name)) {
       const advice = 'texts' in option ? 'List its values with commas between them.' : 'Remove one of them.';
       yield error('repeated-option', option, `\`${option.name}\` is given twice. ${advice}`);
     }
-    for (const option of source.options) {
+    for (const option of options) {
       const problem = problemOf(option);
       if (problem) yield error('invalid-option', option, problem);
       yield* checkName(option);

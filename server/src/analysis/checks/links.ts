@@ -33,7 +33,7 @@ export function* checkLinkedColumn(table: Table, name: Name, advice = ''): Itera
   const names = table.columns.map((column) => column.name);
   if (!table.complete || matchName(name.text, names) !== undefined) return;
   const message = `\`${table.name}\` has no column \`${name.text}\`${table.open ? ' so far' : ''}.`;
-  const report = table.open ? warning : error;
+  const report = table.open || table.fetched ? warning : error;
   yield withNearest(report('unknown-linked-column', name, message), name.text, names, advice + listing(names));
 }
 

@@ -1,6 +1,7 @@
+import { schemeOf } from '../../syntax/secrets';
 import { clausesOf, type Literal } from '../../syntax/tree';
 import { error, warning, type Diagnostic } from '../diagnostic';
-import { isOnS3, withoutVariable } from '../paths';
+import { withoutVariable } from '../paths';
 import type { LoadScope } from '../scope';
 
 const DATE_CODES = ['%Y', '%y', '%m', '%d', '%H', '%M', '%S', '%b', '%B', '%j'];
@@ -8,7 +9,7 @@ const DATE_CODES = ['%Y', '%y', '%m', '%d', '%H', '%M', '%S', '%b', '%B', '%j'];
 export function* checkPaths({ node, schema }: LoadScope): Iterable<Diagnostic> {
   for (const [index, { source }] of [...clausesOf(node, 'from'), ...clausesOf(node, 'keys from')].entries()) {
     if (!source.path) continue;
-    const problems = isOnS3(source.path.value) ? [] : [...checkLocalPath(source.path)];
+    const problems = [...checkSourcePath(source.path)];
     const dateProblem = problemOfDates(withoutVariable(source.path.value));
     if (dateProblem) problems.push(error('invalid-path-date', source.path, dateProblem));
     if (index === 0 && schema.problem && problems.length === 0)
@@ -17,10 +18,20 @@ export function* checkPaths({ node, schema }: LoadScope): Iterable<Diagnostic> {
   }
 }
 
-export function* checkLocalPath(path: Literal<string>): Iterable<Diagnostic> {
-  const scheme = /^[a-z][a-z0-9+.-]+:\/\//i.exec(path.value)?.[0];
+function* checkSourcePath(path: Literal<string>): Iterable<Diagnostic> {
+  if (schemeOf(path.value) !== 's3') {
+    yield* checkLocalPath(path, 'Use a local path or `s3://`, or a `connection` for a database.');
+  } else if (!/^s3:\/\/[\w.-]+\/./is.test(path.value)) {
+    const advice = 'An endpoint and keys go in the environment, or in a `.env` file beside the spec.';
+    const message = `A path on S3 is the plain name of a bucket, then a key or a pattern, as in \`s3://bucket/claims/*.csv\`. ${advice}`;
+    yield error('unsupported-path', path, message);
+  }
+}
+
+export function* checkLocalPath(path: Literal<string>, advice = 'Use a local path.'): Iterable<Diagnostic> {
+  const scheme = schemeOf(path.value);
   if (scheme)
-    yield error('unsupported-path', path, `Paths that start with \`${scheme}\` are not supported. Use a local path.`);
+    yield error('unsupported-path', path, `Paths that start with \`${scheme}://\` are not supported here. ${advice}`);
   if (path.value.trim() === '') yield error('empty-path', path, 'The path is empty.');
 }
 

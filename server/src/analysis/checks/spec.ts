@@ -36,7 +36,7 @@ export function* checkSpec({ warehouses, reviewFolders, loads, problems }: SpecT
 }
 
 /** Loads and rules are named on the command line, in file names and in lists, so their names are plain. */
-export function* checkPlainName(name: Name, what: 'load' | 'rule' | 'link'): Iterable<Diagnostic> {
+export function* checkPlainName(name: Name, what: 'load' | 'rule' | 'link' | 'connection'): Iterable<Diagnostic> {
   if (!/^[\p{L}\p{M}\p{N}_]+$/u.test(name.text)) {
     yield error('invalid-name', name, `The name of a ${what} is made of letters, digits and \`_\`.`);
   }

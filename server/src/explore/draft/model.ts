@@ -8,6 +8,8 @@ export interface DraftColumn extends DeclaredColumn {
 export interface DraftLoad {
   name: string;
   source: FileSource;
+  /** In place of files: a connection's table, as the spec writes it. */
+  remote?: string;
   strategy: Strategy;
   key: KeyPart[];
   date?: string;

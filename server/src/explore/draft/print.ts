@@ -14,14 +14,15 @@ export function nameAsWritten(name: string): string {
   return RESERVED_WORDS.has(name) || name === 'optional' || !/^\p{L}/u.test(name) ? `"${name}"` : name;
 }
 
-export function printSpec(loads: DraftLoad[]): string {
-  const text = loads.map(printLoad).join('');
+export function printSpec(loads: DraftLoad[], head = ''): string {
+  const text = head + loads.map(printLoad).join('');
   return format(text) ?? text;
 }
 
 function printLoad({
   name,
   source,
+  remote,
   strategy,
   key,
   date,
@@ -31,7 +32,7 @@ function printLoad({
   suggestions,
 }: DraftLoad): string {
   const identity = [
-    `from ${printSource(source)}`,
+    `from ${remote ?? printSource(source)}`,
     `strategy ${strategy}`,
     key.length > 0 &&
       `key ${key.map(({ column, optional }) => `${optional ? 'optional ' : ''}${nameAsWritten(column)}`).join(', ')}`,
@@ -45,7 +46,7 @@ function printLoad({
   return `${remarks
     .flatMap(wrapped)
     .map((line) => `-- ${line}\n`)
-    .join('')}load ${name} {\n${blocks.join('\n')}}\n`;
+    .join('')}load ${nameAsWritten(name)} {\n${blocks.join('\n')}}\n`;
 }
 
 function printSource({ scope, path, sheet, at, encoding, header, ragged, decimal, nulls, except }: FileSource): string {

@@ -15,6 +15,7 @@ export interface Row {
 const LAYOUTS: Partial<Record<Statement['kind'], { family: string; stops: Record<number, string> }>> = {
   column: { family: 'columns', stops: { 1: 'name' } },
   computed: { family: 'columns', stops: { 1: 'name' } },
+  connection: { family: 'connections', stops: { 1: 'name', 2: 'kind' } },
   link: { family: 'links', stops: { 1: 'name', 3: 'table' } },
   fix: { family: 'rules', stops: { 0: 'keyword', 1: 'column' } },
   rule: { family: 'rules', stops: { 0: 'keyword', 1: 'name' } },

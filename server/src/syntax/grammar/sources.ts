@@ -66,7 +66,7 @@ export abstract class SourceParser extends ExpressionParser {
 
   private readonly remoteTable = this.RULE('remoteTable', (): RemoteNode => {
     const connection = this.nameOf(this.CONSUME(AnyName), 'connection');
-    this.expect('.', '`.` and a table');
+    this.expect('.', '`.` and a table, or a path in single quotes');
     const first = this.SUBRULE(this.name, { ARGS: ['remote table', 'a table'] });
     const second = this.OPTION(
       () => this.CONSUME(T['.']) && this.SUBRULE1(this.name, { ARGS: ['remote table', 'a table'] }),

@@ -1,7 +1,7 @@
 import { reconcileSpec } from '../operations/reconcile';
 import type { Difference, Figures, ReconciledGroup, Reconciliation } from '../protocol';
 import { counted, number } from '../words';
-import { describeCounts } from './summary';
+import { describeCounts, describePublished } from './summary';
 import { cell, harmless, printJson, readSpec, Status, tabulate, type Terminal } from './terminal';
 
 const LINES = [
@@ -35,7 +35,7 @@ export async function reconcile(
   const loads = await reconcileSpec(readSpec(terminal, label), { ...flags, loads: names, waitSeconds: wait });
   if (json) printJson(terminal, { loads });
   else terminal.stdout.write(harmless(`${loads.map((load) => describeLoad(load).join('\n')).join('\n\n')}\n`));
-  return loads.every((load) => load.error === null && (differencesIn(load) === 0 || load.repair?.status === 'ok'))
+  return loads.every((load) => load.error === null && (differencesIn(load) === 0 || load.repair?.error === null))
     ? Status.done
     : Status.failed;
 }
@@ -54,9 +54,10 @@ function describeLoad(load: Reconciliation): string[] {
   const shown = ['missing', 'different', 'extra'].flatMap((kind) =>
     keys.filter((key) => key.kind === kind).slice(0, KEYS_SHOWN),
   );
-  const ending = repair
-    ? (repair.error ?? `Repaired: ${describeCounts(repair.counts)}`)
-    : '`--repair` mends the differences.';
+  const ending =
+    repair?.status === 'ok'
+      ? [`Repaired: ${describeCounts(repair.counts)}`, ...describePublished(repair.published)]
+      : [repair?.error ?? '`--repair` mends the differences.'];
   const details = [
     ...tableOf(load),
     ...(gone > 0
@@ -64,7 +65,7 @@ function describeLoad(load: Reconciliation): string[] {
       : []),
     ...tabulate(shown.map(describeKey)),
     ...(differencesIn(load) > shown.length ? [`… and ${number(differencesIn(load) - shown.length)} more.`] : []),
-    ...(differencesIn(load) > 0 ? [ending] : []),
+    ...(differencesIn(load) > 0 ? ending : []),
   ];
   return [title, ...details.map((line) => `  ${line}`)];
 }

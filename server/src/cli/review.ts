@@ -2,7 +2,7 @@ import { Refusal } from '../failure';
 import { decide, decideByRule, listPending, type PendingList } from '../operations/review';
 import type { DecisionReport, Verdict } from '../protocol';
 import { counted, number } from '../words';
-import { describeTrapped } from './summary';
+import { describePublished, describeTrapped, hasFailedPublish } from './summary';
 import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
 
 export interface DecideFlags {
@@ -63,7 +63,7 @@ export async function reviewDecide(
       : await decideByRule(file, rule.toLowerCase(), load ? [load] : [], { verdict, note, by, waitSeconds });
   if (json) printJson(terminal, report);
   else terminal.stdout.write(harmless(describeDecisions(report)));
-  return report.failed > 0 ? Status.failed : Status.done;
+  return report.failed > 0 || hasFailedPublish(report) ? Status.failed : Status.done;
 }
 
 function parseCorrection(written: string): [string, string] {
@@ -73,7 +73,7 @@ function parseCorrection(written: string): [string, string] {
   return [column, value];
 }
 
-function describeDecisions({ run, approved, rejected, repeated, failed, problems }: DecisionReport): string {
+function describeDecisions({ run, approved, rejected, repeated, failed, problems, published }: DecisionReport): string {
   const figures = Object.entries({ approved, rejected, 'decided so before': repeated, 'not applied': failed }).filter(
     ([, count]) => count > 0,
   );
@@ -84,6 +84,7 @@ function describeDecisions({ run, approved, rejected, repeated, failed, problems
     `${run === null ? '' : `Run ${run}: `}${summary}.`,
     ...problems.map(({ id, message }) => `  ${id}: ${message}`),
     ...more,
+    ...describePublished(published),
     '',
   ].join('\n');
 }

@@ -19,7 +19,7 @@ export async function run(
   const report = await runSpec(file, { ...flags, loads, waitSeconds: wait }, bar?.show).finally(() => bar?.stop());
   if (json) printJson(terminal, report);
   else terminal.stdout.write(summarise(report, label, painterFor(terminal.stdout)));
-  return report.loads.every(({ status }) => status === 'ok') ? Status.done : Status.failed;
+  return report.loads.every(({ error }) => error === null) ? Status.done : Status.failed;
 }
 
 async function progressBar(stream: Output): Promise<{ show: (progress: Progress) => void; stop: () => void }> {

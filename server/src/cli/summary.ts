@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Counts, LoadReport, Preview, RunReport, TrappedRow } from '../protocol';
+import type { Counts, LoadReport, Preview, Publication, RunReport, TrappedRow } from '../protocol';
 import { counted, listed, number } from '../words';
 import { cell, harmless, type Paint, tabulate } from './terminal';
 
@@ -25,16 +25,18 @@ export function summarise({ run, loads }: RunReport, spec: string, paint: Paint)
 }
 
 function describeLoad(
-  { name, status, error, counts, notices, traps, warnings, seconds, preview, reconciled }: LoadReport,
+  { name, status, error, counts, notices, traps, warnings, seconds, preview, reconciled, published = [] }: LoadReport,
   paint: Paint,
 ): string[] {
   const time = paint('dim', `(${seconds.toFixed(1)} s)`);
   const indented = (text: string): string => harmless(text).replace(/^/gm, '  ');
-  if (status === 'not_run') return [`${paint('dim', '–')} ${harmless(name)}: not run`, indented(error ?? '')];
+  const sent = describePublished(published.filter((publication) => publication.status === 'ok'));
+  if (status === 'not_run')
+    return [`${paint('dim', '–')} ${harmless(name)}: not run`, ...[error ?? '', ...sent].map(indented)];
   if (status === 'failed') {
     return [
       `${paint('red', '✗')} ${harmless(name)}: failed${notices.length > 0 ? '' : ', and nothing was changed'} ${time}`,
-      ...[error ?? '', ...notices].map(indented),
+      ...[error ?? '', ...notices, ...sent].map(indented),
     ];
   }
   const waiting = counts.pending > 0 ? `, ${number(counts.pending)} pending in ${name}_trapped` : '';
@@ -48,12 +50,22 @@ function describeLoad(
     ]),
   ];
   return [
-    `${paint('green', '✓')} ${harmless(`${name}: ${counted(counts.rows, 'row')}${waiting}`)} ${time}`,
+    `${error === null ? paint('green', '✓') : paint('yellow', '!')} ${harmless(`${name}: ${counted(counts.rows, 'row')}${waiting}`)} ${time}`,
     indented(`${describeCounts(counts)}${reconciled ? `; ${counted(reconciled, 'group')} reconciled` : ''}`),
     ...tabulate(rules, (column) => column === 2).map((line) => paint('yellow', indented(line))),
     ...notices.map((notice) => indented(`note: ${notice}`)),
+    ...sent.map(indented),
+    ...(error === null ? [] : [paint('red', indented(error))]),
     ...(preview ? describePreview(preview).map(indented) : []),
   ];
+}
+
+export function describePublished(published: Publication[] = []): string[] {
+  return published.map(({ message }) => message);
+}
+
+export function hasFailedPublish({ published = [] }: { published?: Publication[] }): boolean {
+  return published.some(({ status }) => status === 'failed');
 }
 
 export function describeCounts(counts: Counts): string {

@@ -1,6 +1,7 @@
 import { undoRun } from '../operations/undo';
 import type { UndoneLoad } from '../protocol';
 import { counted, number } from '../words';
+import { describePublished, hasFailedPublish } from './summary';
 import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
 
 export async function undo(
@@ -11,8 +12,11 @@ export async function undo(
   const report = await undoRun(readSpec(terminal, label), { dryRun, waitSeconds: wait });
   const title = `${dryRun ? 'Would take back' : 'Took back'} run ${report.run}, of ${report.startedAt.slice(0, 19).replace('T', ' ')} UTC`;
   if (json) printJson(terminal, report);
-  else terminal.stdout.write(harmless([title, ...report.loads.map(describeLoad), ''].join('\n')));
-  return Status.done;
+  else
+    terminal.stdout.write(
+      harmless([title, ...report.loads.map(describeLoad), ...describePublished(report.published), ''].join('\n')),
+    );
+  return hasFailedPublish(report) ? Status.failed : Status.done;
 }
 
 function describeLoad({ name, removed, restored, rows, pending, isDropped }: UndoneLoad): string {

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { exportWorkbook, importWorkbook } from '../operations/workbooks';
 import { describeImport } from '../review/workbook/import';
 import { counted, listed } from '../words';
+import { describePublished, hasFailedPublish } from './summary';
 import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
 
 export async function reviewExport(
@@ -32,8 +33,9 @@ export async function reviewImport(
   const lines = [
     `${file}: ${describeImport(report)}.`,
     ...report.problems.map(({ row, message }) => `  row ${row}: ${message}`),
+    ...describePublished(report.published),
   ];
   if (flags.json) printJson(terminal, report);
   else terminal.stdout.write(`${harmless(lines.join('\n'))}\n`);
-  return report.failed > 0 ? Status.failed : Status.done;
+  return report.failed > 0 || hasFailedPublish(report) ? Status.failed : Status.done;
 }

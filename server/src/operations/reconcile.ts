@@ -3,6 +3,7 @@ import { openRun, runLoad, untilSettled } from '../pipeline/load';
 import { type LoadRequest, noLessons } from '../pipeline/load-run';
 import { bringUpToDate } from '../pipeline/update';
 import type { ReconcileOptions, Reconciliation } from '../protocol';
+import { Publisher } from '../publish/publish';
 import { compareWithSource } from '../reconcile/compare';
 import { reconciliationOf } from '../reconcile/figures';
 import { repair } from '../reconcile/repair';
@@ -19,6 +20,7 @@ export async function reconcileSpec(file: SpecFile, options: ReconcileOptions): 
     { mode: 'rehearse', waitSeconds: options.waitSeconds ?? DEFAULT_WAIT_SECONDS },
     async (warehouse) => {
       const identity = await identifyRun(spec, warehouse);
+      const publisher = new Publisher(warehouse, spec.place, spec.owner);
       const results: Reconciliation[] = [];
       for (const plan of plans) {
         const request = { warehouse, identity, plan, place: spec.place, options: { force: options.force } };
@@ -28,7 +30,8 @@ export async function reconcileSpec(file: SpecFile, options: ReconcileOptions): 
           await bringUpToDate(run);
           await repair(run);
         };
-        results.push(needsRepair ? { ...found, repair: await runLoad(request, mend) } : found);
+        const repaired = needsRepair && (await publisher.afterRun(plan, identity, await runLoad(request, mend)));
+        results.push(repaired ? { ...found, repair: repaired } : found);
       }
       return results;
     },

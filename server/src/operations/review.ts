@@ -1,6 +1,7 @@
 import { didYouMean } from '../analysis/nearest';
 import { Refusal } from '../failure';
 import type { Corrections, DecisionReport, DecisionRequest, TrappedRow, Trial, Verdict } from '../protocol';
+import { Publisher, withPublished } from '../publish/publish';
 import { Desk } from '../review/desk';
 import { readState } from '../warehouse/state';
 import { filterSql, pendingByRule, readPending, trappedTable } from '../warehouse/trapped';
@@ -21,8 +22,20 @@ export async function withDesk<Result>(
   );
 }
 
+/** Publishes the tables that some decisions have changed. */
+export async function publishDecided<Report extends Pick<DecisionReport, 'run' | 'published'>>(
+  file: SpecFile,
+  { warehouse, place, plans }: Desk,
+  report: Report,
+): Promise<Report> {
+  const publisher = new Publisher(warehouse, place, new Spec(file).owner);
+  return withPublished(report, await publisher.afterRuns(plans, report.run));
+}
+
 export function decide(file: SpecFile, request: DecisionRequest): Promise<DecisionReport> {
-  return withDesk(file, (desk) => desk.decide(request), { waitSeconds: request.waitSeconds });
+  return withDesk(file, async (desk) => publishDecided(file, desk, await desk.decide(request)), {
+    waitSeconds: request.waitSeconds,
+  });
 }
 
 export function tryCorrections(

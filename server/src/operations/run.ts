@@ -2,6 +2,7 @@ import type { LoadPlan } from '../analysis/plan';
 import { runLoad } from '../pipeline/load';
 import { failedOutcome } from '../pipeline/save';
 import type { LoadReport, Progress, RunOptions, RunReport } from '../protocol';
+import { checkTargets, Publisher } from '../publish/publish';
 import { Desk } from '../review/desk';
 import { exportFolder, importFolder } from '../review/folder';
 import { nextRunNumber, recordRun, type RunIdentity } from '../warehouse/runs';
@@ -18,6 +19,7 @@ export async function runSpec(
 ): Promise<RunReport> {
   const spec = new Spec(file);
   const plans = spec.loadsToRun(options.loads);
+  if (!options.dryRun) for (const plan of plans) checkTargets(plan, spec.place);
   const access = {
     mode: options.dryRun ? 'rehearse' : 'write',
     waitSeconds: options.waitSeconds ?? DEFAULT_WAIT_SECONDS,
@@ -26,9 +28,11 @@ export async function runSpec(
   return Warehouse.use(spec.warehousePath, access, async (warehouse) => {
     const folder = options.dryRun ? undefined : spec.plan.reviewIn;
     const desk = new Desk(warehouse, spec.plan.loads, spec.place, spec.owner);
+    const firstRun = await nextRunNumber(warehouse);
     const answers = folder === undefined ? undefined : await importFolder(desk, folder);
     const identity = await identifyRun(spec, warehouse);
     await warehouse.compactNowAndThen(identity.number);
+    const publisher = new Publisher(warehouse, spec.place, spec.owner);
     const loads: LoadReport[] = [];
     let current: { load: string; step: string; from: number; to: number } | undefined;
     let reached = 0;
@@ -50,13 +54,15 @@ export async function runSpec(
         const stopped = loads.find(({ name, status }) => status !== 'ok' && plan.dependsOn.includes(name));
         if (plan === plans.at(-1) && !plan.backfill) await warehouse.expectLastCommit();
         const rehearsed = options.dryRun ? feeding(plan, plans) : [];
-        loads.push(
-          stopped
-            ? notRun(plan.name, stopped)
-            : await runLoad({ warehouse, identity, plan, place: spec.place, options, onStep, rehearsed }),
-        );
+        const report = stopped
+          ? notRun(plan.name, stopped)
+          : await runLoad({ warehouse, identity, plan, place: spec.place, options, onStep, rehearsed });
         if (stopped && !options.dryRun)
-          await warehouse.transaction(() => recordRun(warehouse.session, identity, loads.at(-1) as LoadReport, false));
+          await warehouse.transaction(() => recordRun(warehouse.session, identity, report, false));
+        // Even a load that failed may have changes from before to catch up on.
+        const publishes = plan.publish && !options.dryRun;
+        if (publishes) onStep('publishing', 1, 1);
+        loads.push(publishes ? await publisher.afterRun(plan, identity, report, options.force) : report);
       }
     } finally {
       clearInterval(timer);
@@ -65,6 +71,13 @@ export async function runSpec(
     const exports = folder === undefined ? undefined : await exportFolder(desk, folder, done);
     for (const [name, notices] of [...(answers ?? []), ...(exports ?? [])])
       (loads.find((load) => load.name === name) ?? loads[0])?.notices.push(...notices);
+    // The folder's answers may have changed loads that this run leaves out.
+    const others = spec.plan.loads.filter((plan) => !plans.includes(plan));
+    for (const { status, message } of await publisher.afterRuns(others, firstRun)) {
+      const [first] = loads as [LoadReport];
+      if (status === 'ok') first.notices.push(message);
+      else first.error = [first.error, message].filter(Boolean).join('\n');
+    }
     return { run: options.dryRun ? null : identity.number, loads };
   });
 }

@@ -1,7 +1,8 @@
-import { Failure } from '../failure';
+import { Failure, messageOf } from '../failure';
 import { noCounts } from '../pipeline/load-run';
 import { undoLoad } from '../pipeline/undo';
-import type { UndoOptions, UndoReport } from '../protocol';
+import type { Publication, UndoOptions, UndoReport } from '../protocol';
+import { failedPublication, Publisher, withPublished } from '../publish/publish';
 import { literal } from '../sql/quote';
 import { RUNS_KEPT } from '../warehouse/journal';
 import { recordRun } from '../warehouse/runs';
@@ -23,7 +24,9 @@ export async function undoRun(
   { dryRun, expected, waitSeconds = DEFAULT_WAIT_SECONDS }: UndoOptions = {},
 ): Promise<UndoReport> {
   const spec = new Spec(file);
-  return Warehouse.use(spec.warehousePath, { mode: 'rehearse', waitSeconds }, (warehouse) => {
+  return Warehouse.use(spec.warehousePath, { mode: 'rehearse', waitSeconds }, async (warehouse) => {
+    const publisher = new Publisher(warehouse, spec.place, spec.owner);
+    const identity = await identifyRun(spec, warehouse);
     const undo = async (): Promise<UndoReport> => {
       const { session } = warehouse;
       // A spec that was renamed still owns the runs of its loads.
@@ -44,9 +47,10 @@ export async function undoRun(
           `Run ${latest.run} can no longer be taken back. The journal reaches ${RUNS_KEPT} runs back, and not past one that erased an ignored column.`,
         );
       }
-      const identity = await identifyRun(spec, warehouse);
       const loads = [];
       for (const { load } of changes) {
+        const plan = spec.plan.loads.find(({ name }) => name === load);
+        if (plan && !dryRun) await publisher.beforeUndo(plan, latest.run);
         const undone = await undoLoad(session, load, latest.run);
         const counts = { ...noCounts(), rows: undone.rows, pending: undone.pending };
         await recordRun(
@@ -69,6 +73,23 @@ export async function undoRun(
       }
       return { run: latest.run, startedAt: latest.startedAt, loads };
     };
-    return warehouse.transaction(undo, { rehearsal: dryRun });
+    const report = await warehouse.transaction(undo, { rehearsal: dryRun });
+    if (dryRun) return report;
+    return withPublished(
+      report,
+      refusedTargets(spec, report) ?? (await publisher.afterRuns(spec.plan.loads, identity.number)),
+    );
   });
+}
+
+/** An undo takes a spec with mistakes, but a target that is half written must not be made. */
+function refusedTargets(spec: Spec, { loads }: UndoReport): Publication[] | undefined {
+  try {
+    spec.loadsToRun();
+    return undefined;
+  } catch (error) {
+    return spec.plan.loads
+      .filter((plan) => loads.some(({ name }) => name === plan.name))
+      .flatMap(({ name, publish = [] }) => publish.map((target) => failedPublication(name, target, messageOf(error))));
+  }
 }

@@ -4,7 +4,7 @@ import { Failure, Refusal } from '../failure';
 import { datedPath, type Export, exportPending } from '../review/workbook/export';
 import { importAnswers, type ImportReport } from '../review/workbook/import';
 import { noAnswersMessage, readAnswerSheets } from '../review/workbook/read';
-import { withDesk } from './review';
+import { publishDecided, withDesk } from './review';
 import { Spec, type SpecFile } from './spec';
 
 const DEFAULT_FOLDER = 'review';
@@ -49,5 +49,5 @@ export async function importWorkbook(file: SpecFile, request: { path: string }):
   // Read first, so that the warehouse is not held meanwhile.
   const sheets = await readAnswerSheets(workbook);
   if (sheets.length === 0) throw new Failure(noAnswersMessage(workbook));
-  return (await withDesk(file, (desk) => importAnswers(desk, sheets))).report;
+  return withDesk(file, async (desk) => publishDecided(file, desk, (await importAnswers(desk, sheets)).report));
 }

@@ -81,7 +81,7 @@ export class OtherTable {
   }
 
   /** Read from the journal. Nothing where that does not reach back so far, or the table has changed its shape since. */
-  async deltaSince(seen: string | undefined): Promise<Delta | undefined> {
+  async deltaSince(seen: string | undefined, columns = this.columns): Promise<Delta | undefined> {
     const { state, session, name } = this;
     const since = Number(seen);
     if (!state?.versions.includes(since) || state.rebuild) return undefined;
@@ -90,9 +90,7 @@ export class OtherTable {
     )
       return undefined;
     const journals = state.journals.filter((journal) => journal.startsWith('journal:rows:'));
-    const typed = this.columns
-      .map(({ sql, type }) => (type ? `try_cast(${sql} as ${type}) as ${sql}` : sql))
-      .join(', ');
+    const typed = columns.map(({ sql, type }) => (type ? `try_cast(${sql} as ${type}) as ${sql}` : sql)).join(', ');
     const taken = journals.map(
       (journal) => `from ${ownTable(name, journal)} where _until > ${since} and _run <= ${since}`,
     );

@@ -86,7 +86,10 @@ export class SqliteFile {
   }
 
   close(): void {
-    if (this.database.isOpen) this.database.close();
+    if (!this.database.isOpen) return;
+    // The library leaves the file open until its statements are collected, and with it the transaction's lock.
+    if (this.database.isTransaction) this.database.exec('rollback');
+    this.database.close();
   }
 }
 

@@ -132,7 +132,9 @@ function register(name: string, action: Action, output: vscode.LogOutputChannel)
       return await action(...args);
     } catch (error) {
       output.error(messageOf(error));
-      return void vscode.window.showErrorMessage(withoutLinks(messageOf(error)));
+      // With no button, the editor would cut the message to one line.
+      const answer = vscode.window.showErrorMessage(withoutLinks(messageOf(error)), 'Show Log');
+      return void answer.then((chosen) => chosen && output.show(true));
     }
   });
 }

@@ -92,7 +92,7 @@ export function workbenchOf(page) {
     async screenshot(name, size?) {
       const usual = page.viewportSize();
       if (size) await page.setViewportSize(size).then(() => page.waitForTimeout(500));
-      await page.screenshot({ path: `out/screenshots/${name}.png` });
+      await page.screenshot({ path: `out/screenshots/${name}.png`, animations: 'disabled' });
       if (size) await page.setViewportSize(usual);
     },
   };

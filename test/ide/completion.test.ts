@@ -60,7 +60,7 @@ describe('keywords', () => {
       completeAt(`${loadWith('')}\n¦`)
         .items.filter(({ kind }) => kind === 'keyword')
         .map(({ label }) => label),
-    ).toEqual(['warehouse', 'review', 'load']);
+    ).toEqual(['warehouse', 'connection', 'review', 'load']);
   });
 
   test('a new line offers the clauses that the load can still have', () => {

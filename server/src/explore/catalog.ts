@@ -5,7 +5,7 @@ import { connect } from '../sources/databases/connect';
 import type { RemoteTable } from '../sources/databases/database';
 import type { Place } from '../sources/place';
 import { typeAsWritten } from '../sql/types';
-import { withSession } from '../warehouse/warehouse';
+import { withSession } from '../warehouse/engine';
 
 /** A database's tables, in the terms of a spec. */
 export async function readTables(connection: Connection, place: Place): Promise<Catalog> {

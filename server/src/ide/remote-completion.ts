@@ -31,7 +31,7 @@ export function remoteNamesFor(text: string, { role, statement, at }: Expectatio
   const schemas = new Set(schema === undefined ? tables.flatMap(({ name }) => name.slice(0, -1)) : []);
   // A table that is there already is rarely the one to publish to.
   return [
-    ...(isTarget ? [] : tables.filter(isHere).map(tableCompletion)),
+    ...(isTarget ? [] : tables.filter(isHere).sort(viewsLast).map(tableCompletion)),
     ...[...schemas].map((label): Completion => ({
       kind: 'qualifier',
       label,
@@ -39,6 +39,10 @@ export function remoteNamesFor(text: string, { role, statement, at }: Expectatio
       insert: spelled(label),
     })),
   ];
+}
+
+function viewsLast(a: CatalogTable, b: CatalogTable): number {
+  return Number(a.isView) - Number(b.isView) || a.name.join().localeCompare(b.name.join(), 'en');
 }
 
 function tableCompletion({ name, isView, columns }: CatalogTable): Completion {

@@ -10,9 +10,9 @@ import { OptionNeeded } from '../sources/part';
 import type { Place } from '../sources/place';
 import { sheetNamesOf } from '../sources/xlsx/sheet-names';
 import { literal } from '../sql/quote';
+import { withSession } from '../warehouse/engine';
 import type { Scratch } from '../warehouse/scratch';
 import type { Session } from '../warehouse/session';
-import { withSession } from '../warehouse/warehouse';
 import { Spec, type SpecFile } from './spec';
 
 /** The columns of each load's newest file. It reads only the top of that file, and writes nothing that lasts, and contacts no server. */

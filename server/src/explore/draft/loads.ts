@@ -7,7 +7,7 @@ import { peek } from '../../pipeline/intake/peek';
 import { findFiles, type SourceFile } from '../../sources/files';
 import { OptionNeeded } from '../../sources/part';
 import type { Place } from '../../sources/place';
-import { withSession } from '../../warehouse/warehouse';
+import { withSession } from '../../warehouse/engine';
 import { draftLoad } from './load';
 import { type DraftLoad, plainSource, readingPlan } from './model';
 import { type Kinship, kinshipOf, loadNameOf, pathOf, patternOf } from './patterns';

@@ -78,13 +78,13 @@ test('a load sees what another process has committed to the log, and nothing of 
 });
 
 test('a query is one select, and a failure names its cause', async () => {
-  const failureOf = (source, prepare = ({ sql }) => sql('create table people (id int)')) => {
+  const failureOf = (source, prepare: (made) => unknown = ({ sql }) => sql('create table people (id int)')) => {
     const made = onSqlite(`from ${source}`, 'strategy replace');
     prepare(made);
     return made.project.failure();
   };
   expect(await failureOf('src.people', () => undefined)).toMatch(/app\.db of the connection `src` does not exist/);
-  expect(await failureOf('src.people', ({ project }: any) => project.write('app.db', 'id\n'.repeat(99)))).toMatch(
+  expect(await failureOf('src.people', ({ project }) => project.write('app.db', 'id\n'.repeat(99)))).toMatch(
     /`src`.*not a database/,
   );
   expect(await failureOf('src.peple')).toMatch(/no table `peple`.*`people`/);

@@ -3,6 +3,7 @@ import path from 'node:path';
 import mysql from 'mysql2/promise';
 import {
   type Certificate,
+  databaseMaker,
   findProgram,
   freePort,
   PASSWORD,
@@ -18,7 +19,7 @@ export async function startMariadb(certificate?: Certificate): Promise<TestServe
   const common = [
     ...['--no-defaults', `--datadir=${path.join(cwd, 'data')}`, `--tmpdir=${cwd}`, '--skip-name-resolve'],
     ...['--innodb-log-file-size=16M', '--innodb-flush-log-at-trx-commit=0', '--innodb-flush-method=nosync'],
-    ...['--debug-no-sync', ...(process.getuid?.() === 0 ? ['--user=root'] : [])],
+    '--debug-no-sync',
   ];
   runProgram(install, [...common, '--skip-test-db'], { cwd });
 
@@ -28,6 +29,8 @@ export async function startMariadb(certificate?: Certificate): Promise<TestServe
   const settings = [
     ...[`--port=${port}`, '--bind-address=127.0.0.1', `--socket=${path.join(cwd, 'socket')}`],
     ...[`--init-file=${path.join(cwd, 'init.sql')}`, '--character-set-server=utf8mb4', '--max-allowed-packet=64M'],
+    // Given this, the installer would change the owner of the system's PAM plugin.
+    ...(process.getuid?.() === 0 ? ['--user=root'] : []),
     ...(certificate ? [`--ssl-cert=${certificate.cert}`, `--ssl-key=${certificate.key}`] : []),
   ];
   const urlOf = (name) => `mysql://loader:${PASSWORD}@127.0.0.1:${port}/${name}`;
@@ -43,13 +46,5 @@ export async function startMariadb(certificate?: Certificate): Promise<TestServe
     }
   };
   const stop = await startServer([server, ...common, ...settings], { cwd }, 'SIGKILL', () => sql('', 'select 1'));
-  let databases = 0;
-  return {
-    stop,
-    async newDatabase() {
-      const name = `db${++databases}`;
-      await sql('', `create database ${name}`);
-      return { url: urlOf(name), sql: (text) => sql(name, text) };
-    },
-  };
+  return { stop, newDatabase: databaseMaker('', urlOf, sql) };
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import pg from 'pg';
 import {
   type Certificate,
+  databaseMaker,
   findProgram,
   freePort,
   PASSWORD,
@@ -56,13 +57,5 @@ export async function startPostgres(certificate?: Certificate): Promise<TestServ
   };
   const command = [path.join(path.dirname(initdb), 'postgres'), '-D', 'data', ...settings.flatMap((s) => ['-c', s])];
   const stop = await startServer(command, options, 'SIGQUIT', () => sql('postgres', 'select'));
-  let databases = 0;
-  return {
-    stop,
-    async newDatabase() {
-      const name = `db${++databases}`;
-      await sql('postgres', `create database ${name}`);
-      return { url: urlOf(name), sql: (text) => sql(name, text) };
-    },
-  };
+  return { stop, newDatabase: databaseMaker('postgres', urlOf, sql) };
 }

@@ -25,6 +25,16 @@ export interface Certificate {
   key: string;
 }
 
+/** `sql` runs a text in a named database, and `first` is one that is there from the start. */
+export function databaseMaker(first: string, urlOf: (name) => string, sql): TestServer['newDatabase'] {
+  let databases = 0;
+  return async () => {
+    const name = `db${++databases}`;
+    await sql(first, `create database ${name}`);
+    return { url: urlOf(name), sql: (text) => sql(name, text) };
+  };
+}
+
 export function findProgram(name: string, usualFolders: string[] = []): string {
   const own = process.env.LOADSPEC_SERVERS ? [path.join(process.env.LOADSPEC_SERVERS, 'bin')] : [];
   const folders = [...own, ...(process.env.PATH ?? '').split(path.delimiter), ...usualFolders];

@@ -156,4 +156,20 @@ describe('MariaDB', () => {
     await lenient(sql)(`insert into samples values (5, '2020-02-31'), (6, '0000-00-00')`);
     expect((await project.run()).counts).toMatchObject({ read: 5, pending: 4 });
   });
+
+  test.each(['date', 'datetime(6)', 'timestamp(6) null'])(
+    'an index finds the new rows and zero dates of a %s',
+    async (type) => {
+      const { url, sql } = await server.newDatabase();
+      await lenient(sql)(`create table samples (id int, d ${type}, key (d));
+      insert into samples select seq, '2000-01-01' + interval seq day from seq_1_to_3000; analyze table samples`);
+      const project = on('mysql', url, 'from src.samples', 'strategy upsert', 'key id', 'date d lookback 0 days');
+      await project.run();
+      await lenient(sql)(`insert into samples values (0, 0); set global log_output = 'TABLE', global general_log = 1`);
+      expect((await project.run()).counts).toMatchObject({ read: 2, trapped: 1 });
+      const [[read]] = await sql(`set global general_log = 0;
+      select argument from mysql.general_log where argument like 'select source%' order by event_time desc limit 1`);
+      expect((await sql(`explain ${read}`))[0]).toContain('range');
+    },
+  );
 });

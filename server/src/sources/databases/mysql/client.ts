@@ -28,7 +28,7 @@ export class MysqlClient {
       connectTimeout: timeoutMs,
       flags: ['-LOCAL_FILES'],
     });
-    this.driver.on('error', (error) => (this.lost ??= error));
+    this.driver.on('error', (error: unknown) => (this.lost ??= error));
   }
 
   static async open(connection: Connection, address: string): Promise<MysqlClient> {

@@ -1,4 +1,4 @@
-import { familyOf, isNumeric, TEXT } from '../../../sql/types';
+import { familyOf, isNumeric, TEXT, TIMESTAMPTZ } from '../../../sql/types';
 import type { Database, DatabaseContext, RemoteColumn, RemoteRows } from '../database';
 import { amongEach, bytesOf, type Dialect, findTable, queryAsTable, withinYears } from '../dialect';
 import { byName, remoteRows } from '../remote-rows';
@@ -16,6 +16,12 @@ const COMMENT = /(?:#|--(?!\S))[^\n]*|\/\*.*?\*\//;
 const KEPT_MODES =
   /^(ANSI_QUOTES|PIPES_AS_CONCAT|NO_BACKSLASH_ESCAPES|IGNORE_SPACE|HIGH_NOT_PRECEDENCE|NO_UNSIGNED_SUBTRACTION)$/;
 const DAY_SECONDS = 86_400;
+/** Finds zero dates by an index. For that, a `timestamp` must be compared with a value that it can hold. */
+const IS_ZERO: Record<string, string> = {
+  DATE: `< '0001-01-01'`,
+  TIMESTAMP: `< '0001-01-01'`,
+  [TIMESTAMPTZ]: `= '0000-00-00 00:00:00'`,
+};
 
 export async function connect(context: DatabaseContext): Promise<Database> {
   const client = await MysqlClient.open(context.connection, context.address);
@@ -63,7 +69,6 @@ async function rowsOf(context: DatabaseContext, client: MysqlClient, relation: s
   const { fields } = await client.result(`select * from ${from} limit 0`);
   const columns = fields.map((field) => mysqlColumn(declaredOf(field)));
   const own = byName(columns);
-  const isMoment = (column: RemoteColumn): boolean => familyOf(own(column).type ?? TEXT) === 'moment';
   // No index can find a day such as 2024-00-00, so it is asked for only where there is one.
   const hasFalseDays = new Map<string, boolean>();
   const isFalseDay = (sql: string): string =>
@@ -74,7 +79,8 @@ async function rowsOf(context: DatabaseContext, client: MysqlClient, relation: s
     value: (column, text) => valueSql(own(column).type ?? TEXT, text),
     empty(column) {
       const sql = columnSql(column);
-      const zero = isMoment(column) ? ` or ${sql} < '0001-01-01'` : '';
+      const test = IS_ZERO[own(column).type ?? TEXT];
+      const zero = test ? ` or ${sql} ${test}` : '';
       return `(${sql} is null${zero}${hasFalseDays.get(column.name) ? ` or ${isFalseDay(sql)}` : ''})`;
     },
     among: (key, rows) => amongEach(dialect, key, rows, ({ type }) => type !== 'FLOAT' && type !== 'JSON'),
@@ -84,7 +90,7 @@ async function rowsOf(context: DatabaseContext, client: MysqlClient, relation: s
     columns,
     dialect,
     async examine(column) {
-      if (!isMoment(column) || hasFalseDays.has(column.name)) return;
+      if (!['DATE', 'TIMESTAMP'].includes(own(column).type ?? TEXT) || hasFalseDays.has(column.name)) return;
       const found = await client.rows(`select 1 from ${from} where ${isFalseDay(columnSql(column))} limit 1`);
       hasFalseDays.set(column.name, found.length > 0);
     },

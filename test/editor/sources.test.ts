@@ -38,7 +38,7 @@ async function choose(typed, label, screenshot) {
 test('Test Connection names the cause of a failure, and else the product', async () => {
   await ui.openFile('sales.load');
   await ui.lens('Test Connection').click();
-  await eventually(ui.notifications).toMatch(/shop\.db.*Show Log/);
+  await page.locator('.notification-list-item.expanded', { hasText: 'shop.db' }).waitFor();
   const database = new DatabaseSync(join(project.folder, 'shop.db'));
   database.exec(`create table customers (id integer primary key, name text);
     create table orders (order_id integer primary key, amount decimal(8, 2), updated_at timestamp);

@@ -1,9 +1,9 @@
 // Bundles the product into dist/. With names as arguments, such as `cli`, it makes those bundles only.
-import { chmodSync, copyFileSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, copyFileSync, cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { DRIVERS, driverBundle, PAGES, root, SQLITE_BINARIES } from './project.mjs';
 
@@ -61,12 +61,21 @@ async function bundleCli() {
     banner: { js: '(function (require, module, exports, __dirname) {' },
     footer: { js: '})' },
   });
-  setFlagsFromString('--no-lazy');
-  const script = new Script(readFileSync(join(dist, 'cli-main.js'), 'utf8'));
-  setFlagsFromString('--lazy');
-  writeFileSync(cache, script.createCachedData());
+  saveBytecode();
   copyFileSync(join(root, 'scripts/launcher.cjs'), join(dist, 'cli.js'));
   chmodSync(join(dist, 'cli.js'), 0o755);
+}
+
+/** Bytecode for every function would take longer to read than that of a run's own, so the sample is loaded to find those. */
+function saveBytecode() {
+  const folder = mkdtempSync(join(tmpdir(), 'loadspec-build-'));
+  try {
+    for (const name of ['claims.load', 'incoming'])
+      cpSync(join(root, 'samples/claims', name), join(folder, name), { recursive: true });
+    execFileSync(process.execPath, [join(root, 'scripts/save-bytecode.cjs'), 'run', join(folder, 'claims.load')]);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }
 
 /** What a webview shows: a script, and the style sheet that it imports. */

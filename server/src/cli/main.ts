@@ -1,12 +1,17 @@
-import { runCommandLine } from './program';
+import { startAhead } from '../warehouse/engine';
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) =>
-  process.exit(error.code === 'EPIPE' ? process.exitCode : 1),
-);
+const USING_DUCKDB = ['run', 'query', 'review', 'reconcile', 'undo', 'runs', 'check', 'explain', 'profile', 'init'];
 
-void runCommandLine(process.argv.slice(2), { cwd: process.cwd(), stdout: process.stdout, stderr: process.stderr }).then(
-  (status) => {
-    process.exitCode = status;
-  },
-);
+async function main(args: string[]): Promise<void> {
+  const { stdout, stderr } = process;
+  const started = USING_DUCKDB.includes(args[0] ?? '') ? startAhead() : undefined;
+  // A reader such as `head` may close the pipe early.
+  stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? process.exitCode : 1));
+  const { runCommandLine } = await import('./program');
+  process.exitCode = await runCommandLine(args, { cwd: process.cwd(), stdout, stderr });
+  if (!started) return;
+  await Promise.all([started, ...[stdout, stderr].map((stream) => new Promise((done) => stream.write('', done)))]);
+  process.exit();
+}
+
+void main(process.argv.slice(2));

@@ -20,10 +20,11 @@ import { Failure } from '../failure';
 import { outlineChanges, pageOfChanges } from '../review/changes';
 import { pageOfItems, previewedItemsSql, storedItemsSql, tallyItems, type Items } from '../review/pages';
 import { describeTable, pageOfTable, rowWithKey, tablesIn } from '../review/table-pages';
+import { withSession } from '../warehouse/engine';
 import type { Session } from '../warehouse/session';
 import { readState } from '../warehouse/state';
 import { sourceNames } from '../warehouse/trapped';
-import { Warehouse, withSession } from '../warehouse/warehouse';
+import { Warehouse } from '../warehouse/warehouse';
 import { Spec, type SpecFile } from './spec';
 
 /** The rows that a dry run left in a file. */

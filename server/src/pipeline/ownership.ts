@@ -1,13 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../failure';
-import { columnsOf, namesInUse } from '../warehouse/format';
+import { namesInUse } from '../warehouse/format';
 import type { LoadRun } from './load-run';
 
 /** Opens the load's table, once it is clear that the table is this load's, and as it left it. */
 export async function claimTable(run: LoadRun): Promise<void> {
   const { session, plan, previous, table, options, request } = run;
-  const names = await namesInUse(session);
+  const actual = previous && (await committedColumns(run));
+  // Listing every table takes a while, and most runs need to know only of their own.
+  const isUsual = actual && !previous.rebuild && !plan.keepsHistory && !previous.has.history;
+  const names = isUsual ? new Set([plan.name]) : await namesInUse(session);
   const refuse = (name: string): Failure =>
     new Failure(
       `The warehouse already has a table \`${name}\` that Loadspec did not make, and it is never overwritten. Give the load another name, or drop the table.`,
@@ -36,12 +39,16 @@ export async function claimTable(run: LoadRun): Promise<void> {
     table.forget();
     return;
   }
-  const actual = await columnsOf(session, table.sql);
-  if (!actual.some(({ name }) => name === '_delivery')) throw refuse(plan.name);
+  if (!actual?.some(({ name }) => name === '_delivery')) throw refuse(plan.name);
   await table.open(previous.columns);
   const tampering = table.tampering(actual);
   if (tampering && !options.full)
     throw new Failure(
       `The table \`${plan.name}\` was altered outside Loadspec. ${tampering}. Undo that, or rebuild it with \`--full\`.`,
     );
+}
+
+/** Nothing where the table is gone. */
+function committedColumns({ session, table }: LoadRun): Promise<{ name: string; type: string }[] | undefined> {
+  return session.describe(table.sql).catch(() => undefined);
 }

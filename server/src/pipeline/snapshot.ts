@@ -130,7 +130,7 @@ export async function applyWhole(
 async function applyChanged(run: LoadRun, census: Census): Promise<boolean> {
   const { session, table, counts } = run;
   if (table.rows === 0) return false;
-  let chosen = await census.choose(`not exists (from ${table.sql} as t where t._hash = c._hash)`);
+  let chosen = await census.compare();
   if (chosen > census.rows * MOST_CHANGED) return false;
   let { input, hash } = await census.chosen();
   let staged = await stage(run, input);
@@ -139,18 +139,13 @@ async function applyChanged(run: LoadRun, census: Census): Promise<boolean> {
   // A changed row may have the key of one that is still in the snapshot. Then both must be seen to settle it.
   const versions = await Versions.of(run, []);
   const keys = `(select ${versions.keyOf('s')} from temp.staged as s where ${hasFate('s', ...PRESENT)})`;
-  await session.run(
-    `create or replace temp table unvouched as select _row from ${table.sql} anti join temp.census using (_hash)`,
-  );
   const contested = await session.run(
     `create or replace temp table contested as select t._row, t._hash from ${table.sql} as t
      semi join ${keys} as s on ${versions.sameKey('s', 't')} where t._row not in (from temp.unvouched)`,
   );
   if (contested > 0) {
     await session.run('insert into temp.unvouched select _row from temp.contested');
-    chosen = await census.choose(
-      'c._hash in (select _hash from temp.chosen union all select _hash from temp.contested)',
-    );
+    chosen = await census.chooseToo('select _hash from temp.contested');
     ({ input, hash } = await census.chosen());
     staged = await stage(run, input);
   }

@@ -1,6 +1,6 @@
 import { Failure } from '../failure';
 import { identifier } from '../sql/quote';
-import type { Session } from './session';
+import { EngineError, type Session } from './session';
 
 /** Raise it, with a migration, whenever a released warehouse would otherwise be misread. */
 export const FORMAT_VERSION = 1;
@@ -43,9 +43,14 @@ export async function createBookkeeping(session: Session): Promise<void> {
 
 /** Whether the bookkeeping is there. Fails if this release cannot read it. */
 export async function checkFormat(session: Session, file: string): Promise<boolean> {
-  const tables = `duckdb_tables() where database_name = 'warehouse' and schema_name = '_loadspec' and table_name = 'format'`;
-  if ((await session.count(tables)) === 0) return false;
-  const [found] = await session.rows<{ version: number }>('select version from _loadspec.format');
+  const versions = await session
+    .rows<{ version: number }>('select version from _loadspec.format')
+    .catch((error: unknown) => {
+      if (error instanceof EngineError && error.detail.startsWith('Catalog Error')) return undefined;
+      throw error;
+    });
+  if (!versions) return false;
+  const [found] = versions;
   if (found?.version === FORMAT_VERSION) return true;
   throw new Failure(
     `The warehouse ${file} has format version ${found?.version ?? 'none'}, and this Loadspec reads version ${FORMAT_VERSION}. Upgrade Loadspec to open it.`,

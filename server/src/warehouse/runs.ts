@@ -17,6 +17,8 @@ export async function nextRunNumber({ session, isSetUp }: Warehouse): Promise<nu
   return row?.run ?? 1;
 }
 
+const recorded = new WeakMap<RunIdentity, Set<string>>();
+
 /** A backfill records its run more than once, and the last record stands. */
 export async function recordRun(
   session: Session,
@@ -30,9 +32,10 @@ export async function recordRun(
     .map(literal)
     .join(', ');
   const json = literal(JSON.stringify(report));
-  const updated = await session.run(
-    `update _loadspec.runs set status = ${literal(report.status)}, undo = coalesce(undo, ${undo}), report = ${json} where ${same}`,
-  );
+  const loads = recorded.get(run) ?? new Set();
+  const update = `update _loadspec.runs set status = ${literal(report.status)}, undo = coalesce(undo, ${undo}), report = ${json} where ${same}`;
+  const updated = loads.has(report.name) ? await session.run(update) : 0;
+  recorded.set(run, loads.add(report.name));
   if (updated === 0) await session.run(`insert into _loadspec.runs values (${values}, ${undo}, ${json})`);
 }
 

@@ -21,8 +21,7 @@ export class Session {
     private readonly ownsInstance = true,
   ) {}
 
-  /** What does not fit in memory goes to `spillFolder`. */
-  static async open(spillFolder: string): Promise<Session> {
+  static async open(): Promise<Session> {
     const memory = process.env.LOADSPEC_MEMORY;
     if (memory && !/^\d+(\.\d+)? ?[KMGT]i?B$/i.test(memory))
       throw new Failure(`LOADSPEC_MEMORY is "${memory}", which is no amount of memory. Write one such as 4GB.`);
@@ -32,13 +31,18 @@ export class Session {
         autoload_known_extensions: 'false',
         // Users open the warehouse with their own tools, which may be older.
         storage_compatibility_version: 'v1.4.0',
-        temp_directory: spillFolder,
+
         ...(memory ? { memory_limit: memory } : {}),
       }),
     );
     const session = new Session(instance, await instance.connect());
     await session.run(`set global TimeZone = 'UTC'; set global Calendar = 'gregorian'`);
     return session;
+  }
+
+  /** What does not fit in memory goes to this folder. */
+  async spillTo(folder: string): Promise<void> {
+    await this.run(`set global temp_directory = ${literal(folder)}`);
   }
 
   /** The same DuckDB, with a transaction and temporary tables of its own. */

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { attachWhenFree } from './attach';
+import { withSession } from './engine';
 import { checkFormat, createBookkeeping } from './format';
-import { Scratch } from './scratch';
-import { Session } from './session';
+import type { Scratch } from './scratch';
+import type { Session } from './session';
 
 export interface Access {
   /** `rehearse` can write, but makes no file where there is none; `read` finds an empty warehouse there. */
@@ -12,23 +13,6 @@ export interface Access {
 }
 
 const RUNS_BETWEEN_COMPACTIONS = 5;
-
-/** Gives `work` a DuckDB with no warehouse, and clears up after it. */
-export async function withSession<Result>(
-  work: (session: Session, scratch: Scratch) => Promise<Result>,
-): Promise<Result> {
-  const scratch = new Scratch();
-  try {
-    const session = await Session.open(scratch.newPath('spill'));
-    try {
-      return await work(session, scratch);
-    } finally {
-      await session.close();
-    }
-  } finally {
-    scratch.remove();
-  }
-}
 
 export class Warehouse {
   private readonly cleanUps: (() => Promise<void>)[] = [];

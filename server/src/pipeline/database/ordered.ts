@@ -23,14 +23,15 @@ export function orderedColumn(run: LoadRun, reader: DatabaseReader, name: string
   const { schema, plan } = run;
   const remote = reader.plainColumn(name);
   if (!remote) return undefined;
+  const isSqlite = reader.source.connection.kind === 'sqlite';
   const column = schema.find(name) ?? { name, habits: {} };
   const own = schema.declaredType(column) ?? column.type ?? remote.type ?? TEXT;
-  const isText = (remote.type ?? TEXT) === TEXT;
-  // SQLite has no type for dates, and compares texts by the time that they spell.
-  const isSpelled = isText && reader.source.connection.kind === 'sqlite';
   const hasOwnReading = Boolean(schema.declarationOf(column)?.formats.length) || plan.source.timezone !== undefined;
   const scale = scaleOf(own);
-  const type = isSpelled && !hasOwnReading && scale === 'TIMESTAMP' ? scale : (remote.type ?? TEXT);
+  // SQLite has no type for dates. It compares texts by the time that they spell, in ISO and in UTC.
+  if (isSqlite && hasOwnReading && scale === 'TIMESTAMP') return undefined;
+  const isText = (remote.type ?? TEXT) === TEXT;
+  const type = isSqlite && isText && scale === 'TIMESTAMP' ? scale : (remote.type ?? TEXT);
   if (!scale || scale !== scaleOf(type)) return undefined;
   const zone = own === TIMESTAMPTZ && type !== TIMESTAMPTZ ? plan.source.timezone : undefined;
   const measure = (sql: string): string => (zone ? `timezone(${literal(zone)}, ${sql})` : `${sql}::${scale}`);

@@ -56,7 +56,7 @@ export class DatabaseReader {
     const label = labelOf(source);
     const had = deliveries.historyOf(purpose.role, { name: label, path: label }).at(-1)?.columns;
     const delivery = tableDelivery(run, purpose.role, label, !had || had.join() === [...columns.keys()].join());
-    refuseLacking(schema.lacking(names, purpose.needed), names, tablePart(delivery, [], '').file);
+    refuseLacking(schema.lacking(names, purpose.needed), names, tablePart(delivery, { fields: [], from: '' }).file);
     return new DatabaseReader(run, source, database, remote, columns, delivery);
   }
 
@@ -80,6 +80,6 @@ export class DatabaseReader {
 
   /** `fetched` has all the columns. */
   partOf(fetched: Fetched): FetchedPart {
-    return { part: tablePart(this.delivery, fetched.fields, fetched.from), names: [...this.columns.keys()], fetched };
+    return { part: tablePart(this.delivery, fetched), names: [...this.columns.keys()], fetched };
   }
 }

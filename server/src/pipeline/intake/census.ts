@@ -6,6 +6,9 @@ import type { LoadRun } from '../load-run';
 import type { Input } from '../stage/input';
 import { rawRowsOf } from './read';
 
+const ROWS_IN_BUCKET = 10;
+const [FEWEST_BITS, MOST_BITS] = [4, 22];
+
 /**
  * A fingerprint of each row of a snapshot, in `temp.census`. A stored row has the fingerprint of the row that it came from,
  * so a row that comes again as it was is known to be unchanged without being converted or checked.
@@ -76,10 +79,41 @@ export class Census {
     return this.parts.every(({ part }) => part.inPlace);
   }
 
-  /** Puts the rows for which a condition on their `_hash` holds into `temp.chosen`, and gives how many they are. */
-  async choose(condition: string): Promise<number> {
+  private get table(): string {
+    return this.isOfLines ? 'temp.census_lines' : 'temp.census';
+  }
+
+  /**
+   * Puts the rows that no stored one vouches for into `temp.chosen`, and gives how many they are. The stored rows that
+   * vouch for none go to `temp.unvouched`. Fingerprints are first summed by bucket, which is far cheaper than joining
+   * them, and only the buckets whose sums differ are joined.
+   */
+  async compare(): Promise<number> {
+    const { session, table } = this.run;
+    const bits = Math.min(Math.max(Math.ceil(Math.log2(this.rows / ROWS_IN_BUCKET)), FEWEST_BITS), MOST_BITS);
+    const width = `${1n << BigInt(64 - bits)}::ubigint`;
+    // Only of a quotient does DuckDB know the range, and it then keeps the sums in a plain array.
+    const bucket = `(_hash // ${width})::integer`;
+    const sides = `select _hash, 1 as sign from temp.census union all select _hash, -1 from ${table.sql}`;
+    const inDiffering = `_hash is null or ${bucket} in (from temp.buckets)`;
+    await session.run(
+      `set perfect_ht_threshold = ${bits + 1};
+       create or replace temp table buckets as select ${bucket} as bucket from (${sides}) group by bucket
+         having sum(sign * ((_hash | ${width}) & (2 * ${width} - 1))::bigint) <> 0;
+       reset perfect_ht_threshold;
+       create or replace temp table arriving as from ${this.table} where ${inDiffering};
+       create or replace temp table vouching as select _row, _hash from ${table.sql} where ${inDiffering};
+       create or replace temp table unvouched as select _row from temp.vouching anti join temp.arriving using (_hash)`,
+    );
+    return session.run(
+      'create or replace temp table chosen as from temp.arriving anti join temp.vouching using (_hash)',
+    );
+  }
+
+  /** Also chooses the rows with these fingerprints, and gives how many are then chosen. */
+  async chooseToo(hashes: string): Promise<number> {
     return this.run.session.run(
-      `create or replace temp table chosen as from ${this.isOfLines ? 'temp.census_lines' : 'temp.census'} as c where ${condition}`,
+      `create or replace temp table chosen as from ${this.table} where _hash in (select _hash from temp.chosen union all ${hashes})`,
     );
   }
 

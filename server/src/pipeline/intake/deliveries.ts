@@ -1,5 +1,5 @@
 import { type SourceFile, stampOf } from '../../sources/files';
-import { digestOf } from '../../sources/bytes';
+import { beginsWith, digestOf } from '../../sources/bytes';
 import { fetchFiles } from '../../sources/fetch';
 import { FileChanged } from '../../sources/part';
 import { lookUp } from '../../sql/compose';
@@ -77,7 +77,7 @@ export class Deliveries {
     const last = this.historyOf(role, file).at(-1);
     if (last?.size !== file.size) return undefined;
     if (last.stamp === file.stamp) return last;
-    if (last.digest !== (await digestOf(file))) return undefined;
+    if (!(await beginsWith(file, last))) return undefined;
     last.stamp = trustedStamp(file);
     if (last.stamp) this.restamped.push(last);
     return last;

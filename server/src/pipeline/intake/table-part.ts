@@ -1,4 +1,5 @@
-import type { Field, Part } from '../../sources/part';
+import type { Fetched } from '../../sources/databases/database';
+import type { Part } from '../../sources/part';
 import type { Delivery } from '../../warehouse/deliveries';
 import type { LoadRun } from '../load-run';
 
@@ -20,10 +21,19 @@ export function tableDelivery(run: LoadRun, role: Delivery['role'], label: strin
   return last ?? Object.assign(deliveries.addTable(label, run.reading), { role });
 }
 
-/** Rows that DuckDB can read, as if they were a file. With no `line`, they are numbered as they come. */
-export function tablePart({ id, path }: Delivery, fields: Field[], from: string, line = 'null::bigint'): Part {
+/** With no `line`, the rows are numbered as they come. */
+type TableRows = Pick<Fetched, 'fields' | 'from' | 'isMalformed'> & { line?: string };
+
+/** Rows that DuckDB can read, as if they were a file. */
+export function tablePart(
+  { id, path }: Delivery,
+  { fields, from, line = 'null::bigint', isMalformed }: TableRows,
+): Part {
+  const ifMalformed = (sql: string): string =>
+    isMalformed ? `case when ${isMalformed} then ${sql} end` : 'null::varchar';
+  const text = `concat_ws(', ', ${fields.map(({ sql }) => `${sql}::varchar`).join(', ')})`;
   const values = fields.map(({ sql }, index) => `, ${sql} as value${index}`).join('');
-  const sql = `select ${id} as _file, ${line} as _line, null::varchar as _aside, null::varchar as _text${values} from ${from}`;
+  const sql = `select ${id} as _file, ${line} as _line, ${ifMalformed("'malformed'")} as _aside, ${ifMalformed(text)} as _text${values} from ${from}`;
   return {
     file: { absolute: path, path, name: path, fileDate: null, size: 0, stamp: '', modified: 0 },
     delivery: id,

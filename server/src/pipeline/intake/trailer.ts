@@ -16,7 +16,8 @@ export async function noticeTotals(run: LoadRun, staged: Staged): Promise<void> 
   if (labels.length === 0 || !hasLines || staged.input.source.footer > 0 || staged.read === 0) return;
   const isTotal = anyOf(labels.map(({ name }) => `regexp_matches(${identifier(name)}, ${literal(TOTAL)})`));
   const found = await run.session.rows<{ file: number; line: number }>(
-    `select _file as file, _line as line from temp.staged where case when _row in (${[...staged.lastRows, 0].join(', ')}) then _fate = ${Fate.valid} and ${isTotal} end order by _row`,
+    `select _file as file, _line as line from temp.staged where _row >= ${staged.lastRows.reduce((least, row) => (row < least ? row : least))}
+       and case when _row in (${staged.lastRows.join(', ')}) then _fate = ${Fate.valid} and ${isTotal} end order by _row`,
   );
   if (found.length === 0) return;
   const places = listed(

@@ -1,6 +1,7 @@
 import { columnName, matchName } from '../../analysis/names';
 import { didYouMean } from '../../analysis/nearest';
 import { Failure } from '../../failure';
+import { oneOf } from '../../sql/compose';
 import { identifier, literal } from '../../sql/quote';
 import { columnsOf, mainTable, namesInUse, ownTable } from '../../warehouse/format';
 import type { Session } from '../../warehouse/session';
@@ -85,9 +86,9 @@ export class OtherTable {
     const { state, session, name } = this;
     const since = Number(seen);
     if (!state?.versions.includes(since) || state.rebuild) return undefined;
-    if (
-      (await session.count(`_loadspec.runs where load = ${literal(name)} and run > ${since} and undo = 'expired'`)) > 0
-    )
+    // Only the runs that changed rows have left any in the journal.
+    const later = oneOf('run', state.versions.slice(state.versions.indexOf(since) + 1));
+    if ((await session.count(`_loadspec.runs where load = ${literal(name)} and ${later} and undo = 'expired'`)) > 0)
       return undefined;
     const journals = state.journals.filter((journal) => journal.startsWith('journal:rows:'));
     const typed = columns.map(({ sql, type }) => (type ? `try_cast(${sql} as ${type}) as ${sql}` : sql)).join(', ');

@@ -34,12 +34,11 @@ export async function upstreamPart(
     return name in OWN_COLUMNS ? [] : [typedField(name, isSettled ? type : undefined, `field${index}`)];
   });
   const place = columns.findIndex(({ name }) => name === '_row');
-  const part = tablePart(
-    tableDelivery(run, purpose.role, other?.name ?? 'the query'),
+  const part = tablePart(tableDelivery(run, purpose.role, other?.name ?? 'the query'), {
     fields,
-    `${rows} as upstream(${columns.map((_, index) => `field${index}`).join(', ')})`,
-    place >= 0 && other?.state ? `field${place}` : undefined,
-  );
+    from: `${rows} as upstream(${columns.map((_, index) => `field${index}`).join(', ')})`,
+    line: place >= 0 && other?.state ? `field${place}` : undefined,
+  });
   const names = schema.bind(fields.map(({ header }) => header));
   refuseLacking(schema.lacking(names, purpose.needed), names, part.file);
   return { part, names };

@@ -5,6 +5,8 @@ import type { Part, Scan } from '../part';
 import { Transcript } from '../transcript';
 
 const DEFAULT_LINE_BYTES = 2_000_000;
+const SMALL_BUFFER_BYTES = 2_100_000;
+const LARGE_BUFFER_BYTES = 64_000_000;
 
 /** Detection is off, and strict mode on: DuckDB reads the file just so, or fails. */
 const STRICT = `header = false, auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none'`;
@@ -21,8 +23,19 @@ function fieldsSql(types: (string | undefined)[]): string {
   return Array.from(types, (type, index) => `${fieldName(index)}: ${literal(type ?? 'varchar')}`).join(', ');
 }
 
+/**
+ * A thread takes a quarter of a buffer at a time. If that fills a row group, DuckDB need not copy the rows again to merge
+ * the pieces; a small file needs small pieces to keep a second core busy.
+ */
+function bufferBytes(parts: Part[]): number {
+  // Files are only sampled until they have been proved, and a sample would wait for the whole of a large buffer.
+  if (!parts.some(({ fields }) => fields.some(({ native }) => native))) return SMALL_BUFFER_BYTES;
+  const bytes = parts.reduce((sum, { file }) => sum + file.size, 0) / parts.length;
+  return Math.round(Math.min(Math.max(bytes / 2, SMALL_BUFFER_BYTES), LARGE_BUFFER_BYTES));
+}
+
 export function linesSql(path: string, skip: number): string {
-  return `select line from read_csv(${pathLiteral(path)}, ${STRICT}, skip = ${skip}, delim = '', quote = '', escape = '', columns = {line: 'varchar'})`;
+  return `select line from read_csv(${pathLiteral(path)}, ${STRICT}, skip = ${skip}, buffer_size = ${4 * SMALL_BUFFER_BYTES}, delim = '', quote = '', escape = '', columns = {line: 'varchar'})`;
 }
 
 /** Reads the files where they are. It leaves `_line` empty: rows keep their order, and are counted once they are staged. */
@@ -35,7 +48,7 @@ export function inPlaceScan(delimiter: string, types: (string | undefined)[], sk
         parts.map(({ delivery }, index) => [index, String(delivery)]),
       );
       return `select ${delivery} as _file, null::bigint as _line, null::varchar as _aside, null::varchar as _text, *
-        from read_csv([${paths}], ${dialect(delimiter)}, skip = ${skip}, columns = {${fieldsSql(types)}})`;
+        from read_csv([${paths}], ${dialect(delimiter)}, skip = ${skip}, buffer_size = ${bufferBytes(parts)}, columns = {${fieldsSql(types)}})`;
     },
   };
 }

@@ -7,6 +7,7 @@ import { EngineError, type Session } from '../../warehouse/session';
 import { typedField } from '../typed-field';
 import type { Database, DatabaseContext, RemoteColumn, RemoteRows, RemoteTable } from './database';
 import { type Dialect, extremeSql, findTable, repeatsSql, selectionSql } from './dialect';
+import { machineClock } from './machine-clock';
 
 const WAIT_SECONDS = 10;
 
@@ -53,12 +54,7 @@ export async function connect({ connection, address, session: own }: DatabaseCon
   return {
     identity: address,
     product: 'DuckDB',
-    clock: async () => {
-      const utc = new Date();
-      const local = new Date(utc.getTime() - utc.getTimezoneOffset() * 60_000);
-      const printed = (moment: Date): string => moment.toISOString().replace('T', ' ').replace('Z', '999');
-      return Promise.resolve({ utc: printed(utc), local: printed(local) });
-    },
+    clock: () => Promise.resolve(machineClock()),
     open: async (relation) => {
       if ('query' in relation) return rowsOf(session, await copy(relation.query).catch(worded)).catch(worded);
       const known = (await tablesOf(session, catalog)).map(({ name }) => name);

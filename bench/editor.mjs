@@ -3,8 +3,9 @@ import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { generate, spec } from './bench-claims.mjs';
-import { median, withServer } from './bench-server.mjs';
+import { base, MACROS, spec } from './claims.mjs';
+import { withServer } from './language-server.mjs';
+import { median } from './timing.mjs';
 
 const EDITS = 50;
 const columns = Array.from({ length: 40 }, (_, index) => `field_${index}`);
@@ -63,15 +64,15 @@ await withServer(async (connection, folder) => {
 /** The load benchmark's claims, repeated up to 1 GB. */
 async function writeClaims(folder) {
   const duckdb = await (await DuckDBInstance.create()).connect();
-  await duckdb.run(generate(200_000).replaceAll(" to '", ` to '${folder.replaceAll("'", "''")}/`));
-  const [path, bytes] = [join(folder, 'in_1.csv'), readFileSync(join(folder, 'base.csv'))];
-  writeFileSync(path, bytes);
+  const path = join(folder, 'in_1.csv');
+  await duckdb.run(`${MACROS} copy (${base(200_000)}) to '${path.replaceAll("'", "''")}'`);
+  const bytes = readFileSync(path);
   while (statSync(path).size < 1e9) appendFileSync(path, bytes.subarray(bytes.indexOf('\n') + 1));
 }
 
 for (const [kind, text] of [
-  ['declared', spec('upsert')],
-  ['inferred', spec('upsert').replace(/^ *column .*\n/gm, '')],
+  ['declared', spec()],
+  ['inferred', spec({ columns: {} })],
 ]) {
   await withServer(async (connection, folder) => {
     await writeClaims(folder);

@@ -3,8 +3,9 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { median, withServer } from './bench-server.mjs';
-import { root } from './project.mjs';
+import { root } from '../scripts/project.mjs';
+import { withServer } from './language-server.mjs';
+import { median, secondsOf } from './timing.mjs';
 
 const PENDING = 500_000;
 const REPEATS = 7;
@@ -19,12 +20,6 @@ const SPEC = `load claims {
 const lineOf = (_, id) =>
   `${id},M${(id * 7919) % 99_991},open,${(id * 31) % 9973}.25,2025-03-0${1 + (id % 9)},${(id % 2) * 101 + (id % 97)},2025-03-10 08:00:00\n`;
 
-async function timeOf(ask) {
-  const start = performance.now();
-  await ask();
-  return performance.now() - start;
-}
-
 await withServer(async (connection, folder) => {
   const header = 'claim_id,member_id,status,amount,service_date,score,updated_at\n';
   writeFileSync(join(folder, 'claims.csv'), header + Array.from({ length: 2 * PENDING }, lineOf).join(''));
@@ -35,9 +30,9 @@ await withServer(async (connection, folder) => {
   const ask = (method, params) => connection.sendRequest(`loadspec/${method}`, { uri, ...params });
   const page = (query) => ask('items', { query: { load, offset: 0, limit: 100, ...query } });
   const open = () => ask('outline', { query: { load } }).then(() => page({}));
-  const print = (what, milliseconds) => console.log(`${what.padEnd(44)}${milliseconds.toFixed(0).padStart(6)} ms`);
+  const print = (what, seconds) => console.log(`${what.padEnd(44)}${(seconds * 1000).toFixed(0).padStart(6)} ms`);
 
-  print('Opening, with the worker still to start', await timeOf(open));
+  print('Opening, with the worker still to start', await secondsOf(open));
   const { total, rows } = await page({});
   if (total !== PENDING) throw new Error(`${total} rows are pending.`);
   const [last, sort] = [PENDING - 100, { column: 'amount', descending: true }];
@@ -57,7 +52,7 @@ await withServer(async (connection, folder) => {
   };
   for (const [what, step] of Object.entries(steps)) {
     const times = [];
-    while (times.length < REPEATS) times.push(await timeOf(step));
+    while (times.length < REPEATS) times.push(await secondsOf(step));
     print(what, median(times));
   }
 });

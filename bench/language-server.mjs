@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createMessageConnection } from 'vscode-languageserver/node';
-import { root } from './project.mjs';
+import { root } from '../scripts/project.mjs';
 
 /** Gives `work` a language server and an empty folder. */
 export async function withServer(work) {
@@ -13,14 +13,10 @@ export async function withServer(work) {
   connection.listen();
   try {
     await connection.sendRequest('initialize', { processId: process.pid, rootUri: null, capabilities: {} });
-    await work(connection, folder);
+    return await work(connection, folder);
   } finally {
     await connection.sendRequest('shutdown');
     await connection.sendNotification('exit');
     rmSync(folder, { recursive: true });
   }
-}
-
-export function median(values) {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }

@@ -53,7 +53,7 @@ test.each([
   ['load t { key |file_name }', 'n', 'built in'],
   ['load t { ignore |a }', 'n', 'is ignored'],
   ['load t { from |other }', 'n', 'does not come from a load'],
-  ['load t { |key a }', 'n', 'Only loads'],
+  ['load t { |key a }', 'n', 'Only connections, loads'],
   ['load t { key |a\nfix = a }', 'n', 'syntax errors'],
 ])('%j cannot become %s', (marked, name, reason) => {
   expect(() => renamed(marked, name, [], schemasWith(['a', 'b', 'unnamed']))).toThrow(reason);

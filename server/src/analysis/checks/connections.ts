@@ -83,7 +83,7 @@ function* checkOptions({ options }: StatementOf<'connection'>, { kind }: Connect
       yield withFix(error('invalid-option', option, message), '');
     } else if (option.name === 'stage' && value !== undefined && !/^s3:\/\/[\w.-]+(\/|$)/i.test(value)) {
       yield error('invalid-option', option, "`stage` takes a folder on S3, as in `stage 's3://bucket/loadspec'`.");
-    } else if (option.name === 'role' && value !== undefined && !/^(arn:|default$)/i.test(value)) {
+    } else if (option.name === 'role' && value !== undefined && !value.startsWith('arn:')) {
       const example = "role 'arn:aws:iam::123456789012:role/copy'";
       yield error('invalid-option', option, `\`role\` takes the ARN of an IAM role, as in \`${example}\`.`);
     }

@@ -1,5 +1,5 @@
 // A sheet's cells as XML, worked out by DuckDB. A value is a number or a date only if Excel holds it exactly.
-import { identifier, literal } from '../../sql/quote';
+import { identifier } from '../../sql/quote';
 import { decimalOf, familyOf, MAX_DIGITS } from '../../sql/types';
 import type { Column } from '../edition';
 
@@ -29,14 +29,14 @@ export const NUMBER_FORMATS = [
 ];
 
 /** The code points that XML cannot hold, or would read as another. */
-const UNWRITABLE = [...Array(32).keys(), 0xfffe, 0xffff].filter((point) => point !== 9 && point !== 10);
+const UNWRITABLE = String.raw`\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}`;
 
 /** SQL for what follows `<c r="A1"`. It is NULL for NULL. */
 export function cellOf({ name, type }: Column): string {
   const value = identifier(name);
   const text = `${value}::varchar`;
   const number = (isExact: string, format: string, stored: string): string =>
-    `case when ${isExact} then ' s="' || ${format} || '"><v>' || ${stored} || '</v></c>' else ${textCell(text)} end`;
+    `case when ${isExact} then ' s="' || ${format} || '"><v>' || ${stored} || '</v></c>' else ${inlineCell(text)} end`;
 
   if (type === 'BOOLEAN') return `' t="b"><v>' || ${value}::integer || '</v></c>'`;
   if (familyOf(type) === 'float')
@@ -64,21 +64,17 @@ export function cellOf({ name, type }: Column): string {
 }
 
 /** An inline string is never read as a formula, and its format keeps it text when someone edits it. */
+function inlineCell(xml: string): string {
+  return `' s="${styleOf(TEXT_FORMAT)}" t="inlineStr"><is><t xml:space="preserve">' || ${xml} || '</t></is></c>'`;
+}
+
 export function textCell(text: string): string {
-  const hex = (point: number): string => point.toString(16).toUpperCase().padStart(4, '0');
-  const replacements = [
-    [`'&'`, '&amp;'],
-    [`'<'`, '&lt;'],
-    [`'>'`, '&gt;'],
-    ...UNWRITABLE.map((point) => [`chr(${point})`, `_x${hex(point)}_`]),
-  ];
+  const marked = `replace(replace(replace(${text}, '&', '&amp;'), '<', '&lt;'), '>', '&gt;')`;
   // Spreadsheets read `_x0041_` as `A`, so such a `_` is itself written in that way.
-  const escaped = replacements.reduce(
-    (sql, [from, to]) => `replace(${sql}, ${from}, ${literal(to)})`,
-    `regexp_replace(${text}, '_(x[0-9a-fA-F])', '_x005F_\\1', 'g')`,
-  );
-  const isPlain = `not regexp_matches(${text}, ${literal('[&<>\\x00-\\x1f\\x{fffe}\\x{ffff}]|_x')})`;
-  return `' s="${styleOf(TEXT_FORMAT)}" t="inlineStr"><is><t xml:space="preserve">' || if(${isPlain}, ${text}, ${escaped}) || '</t></is></c>'`;
+  const shielded = `regexp_replace(${marked}, '_(x[0-9a-fA-F])', '_x005F_\\1', 'g')`;
+  const escaped = `list_reduce(list_distinct(regexp_extract_all(${text}, '[${UNWRITABLE}]')),
+    lambda _xml, _odd: replace(_xml, _odd, printf('_x%04X_', ord(_odd))), ${shielded})`;
+  return inlineCell(`if(regexp_matches(${text}, '[&<>${UNWRITABLE}]|_x'), ${escaped}, ${text})`);
 }
 
 function formatWith(places: number): string {

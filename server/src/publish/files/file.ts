@@ -48,7 +48,7 @@ async function bringUpToDate({ warehouse, load, edition, force }: Job, named: st
     fs.writeFileSync(draft, '', { mode: mode && mode | 0o200 });
     const remark = await writerOf(named)(edition, draft);
     const [digest] = await Promise.all([digestOf(draft), flush(draft)]);
-    if (mode) fs.chmodSync(draft, mode);
+    if (mode && mode !== fs.statSync(draft).mode) fs.chmodSync(draft, mode);
     const next = { load, version: edition.version, digest, stamp: null };
     await records.expect(next);
     if (stampOf(named) !== stamp) throw new Failure(`The file has changed just now. ${TAKE_OVER}`);

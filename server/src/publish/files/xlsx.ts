@@ -1,5 +1,7 @@
 // The xlsx libraries hold every cell in memory and take numbers as doubles, so the sheet is streamed as XML instead.
 import fs from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { createDeflateRaw } from 'node:zlib';
 import { Failure } from '../../failure';
 import { identifier, literal } from '../../sql/quote';
 import { familyOf } from '../../sql/types';
@@ -13,10 +15,15 @@ const MOST = { rows: 1_048_575, columns: 16_384, characters: 32_767 };
 const MOST_BYTES = 2 ** 32 - 1;
 const WAY_OUT = 'Publish to .parquet or .csv instead.';
 
+const DEFLATE = 8;
+/** The buffers hold several pieces, so that the next is fetched while one is packed. */
+const PACKING = { level: 1, chunkSize: 1 << 20, highWaterMark: 1 << 23 };
+
 const WIDTH = { least: 10, most: 50, margin: 3, rowsMeasured: 1000 };
 /** Lower numbers are Excel's own formats. */
 const FIRST_FORMAT_ID = 164;
 
+const DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
 const SCHEMAS = 'http://schemas.openxmlformats.org';
 const MAIN = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
 const RELATIONS = `${SCHEMAS}/officeDocument/2006/relationships`;
@@ -24,7 +31,7 @@ const SHEET = 'worksheets/sheet1.xml';
 
 export async function writeXlsx(edition: Edition, file: string): Promise<void> {
   await refuseOversize(edition);
-  const { Zip, ZipDeflate } = await import('fflate');
+  const { Zip, ZipPassThrough } = await import('fflate');
   const descriptor = fs.openSync(file, 'w');
   try {
     const zip = new Zip((error, bytes) => {
@@ -32,14 +39,25 @@ export async function writeXlsx(edition: Edition, file: string): Promise<void> {
       fs.writeFileSync(descriptor, bytes);
     });
     for (const [name, pieces] of Object.entries({ ...fixedParts(), [`xl/${SHEET}`]: sheetOf(edition) })) {
-      const part = new ZipDeflate(name, { level: 1 });
+      // fflate counts and frames the part, and zlib packs it: that is several times as fast, and on another thread.
+      const part = Object.assign(new ZipPassThrough(name), { compression: DEFLATE, process: () => undefined });
       zip.add(part);
-      part.push(Buffer.from('<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'));
-      for await (const piece of pieces) {
-        part.push(Buffer.from(piece));
-        if (part.size > MOST_BYTES) throw new Failure(`The sheet would pass 4 GB. ${WAY_OUT}`);
-      }
-      part.push(new Uint8Array(), true);
+      await pipeline(
+        async function* () {
+          for await (const piece of pieces) {
+            const bytes = Buffer.from(piece);
+            part.push(bytes);
+            if (part.size > MOST_BYTES) throw new Failure(`The sheet would pass 4 GB. ${WAY_OUT}`);
+            yield bytes;
+          }
+          part.push(new Uint8Array(), true);
+        },
+        createDeflateRaw(PACKING),
+        async (packed: AsyncIterable<Buffer<ArrayBuffer>>) => {
+          for await (const bytes of packed) part.ondata(null, bytes, false);
+        },
+      );
+      part.ondata(null, new Uint8Array(), true);
     }
     zip.end();
   } finally {
@@ -76,7 +94,7 @@ async function* sheetOf(edition: Edition): AsyncGenerator<string> {
     (width, at) => `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`,
   );
   const area = `A1:${lettersOf(columns.length - 1)}${rows + 1}`;
-  yield `<worksheet ${MAIN}><dimension ref="${area}"/><sheetViews><sheetView workbookViewId="0">
+  yield `${DECLARATION}<worksheet ${MAIN}><dimension ref="${area}"/><sheetViews><sheetView workbookViewId="0">
     <pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>
     <cols>${widths.join('')}</cols><sheetData>`;
   for (const query of [
@@ -106,7 +124,7 @@ function lettersOf(column: number): string {
 
 function fixedParts(): Record<string, string[]> {
   const relations = (targets: Record<string, string>): string[] => [
-    `<Relationships xmlns="${SCHEMAS}/package/2006/relationships">`,
+    `${DECLARATION}<Relationships xmlns="${SCHEMAS}/package/2006/relationships">`,
     ...Object.entries(targets).map(
       ([type, target]) => `<Relationship Id="${type}" Type="${RELATIONS}/${type}" Target="${target}"/>`,
     ),
@@ -116,7 +134,7 @@ function fixedParts(): Record<string, string[]> {
   const style = (format: number): string => `<xf numFmtId="${format}" fontId="0" fillId="0" borderId="0"`;
   return {
     '[Content_Types].xml': [
-      `<Types xmlns="${SCHEMAS}/package/2006/content-types">`,
+      `${DECLARATION}<Types xmlns="${SCHEMAS}/package/2006/content-types">`,
       '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>',
       ...Object.entries(contents).map(
         ([part, type]) =>
@@ -127,11 +145,11 @@ function fixedParts(): Record<string, string[]> {
     '_rels/.rels': relations({ officeDocument: 'xl/workbook.xml' }),
     'xl/_rels/workbook.xml.rels': relations({ worksheet: SHEET, styles: 'styles.xml' }),
     'xl/workbook.xml': [
-      `<workbook ${MAIN} xmlns:r="${RELATIONS}"><bookViews><workbookView/></bookViews>`,
+      `${DECLARATION}<workbook ${MAIN} xmlns:r="${RELATIONS}"><bookViews><workbookView/></bookViews>`,
       '<sheets><sheet name="Rows" sheetId="1" r:id="worksheet"/></sheets></workbook>',
     ],
     'xl/styles.xml': [
-      `<styleSheet ${MAIN}><numFmts>`,
+      `${DECLARATION}<styleSheet ${MAIN}><numFmts>`,
       ...NUMBER_FORMATS.map((format, at) => `<numFmt numFmtId="${FIRST_FORMAT_ID + at}" formatCode="${format}"/>`),
       '</numFmts><fonts><font><sz val="11"/><name val="Calibri"/></font></fonts>',
       '<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>',

@@ -68,6 +68,11 @@ export class Destination {
     return { sql: this.sql, id: found.id, columns };
   }
 
+  async create(columns: Column[]): Promise<FoundTable> {
+    await this.client.rows(`create table ${this.sql} (${definitionsOf(columns)})`);
+    return this.find() as Promise<FoundTable>;
+  }
+
   async readProgress(): Promise<Progress | undefined> {
     const [row] = await this.client.rows<Record<keyof Progress | 'shape', string>>(
       `select table_id::bigint as id, warehouse, load_name as "load", version, row_count as "rows", shape
@@ -107,6 +112,10 @@ export class Destination {
 }
 
 const RELATIONS = 'from pg_class as c join pg_namespace as n on n.oid = relnamespace where nspname = $2 and';
+
+export function definitionsOf(columns: Column[]): string {
+  return columns.map(({ name, type }) => `${identifier(name)} ${type}`).join(', ');
+}
 
 /** The server would cut such a name short, and say nothing. */
 export function refuseLongNames({ longestName }: Dialect, names: string[]): void {

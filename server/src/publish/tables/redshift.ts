@@ -51,7 +51,7 @@ export function redshift(client: PostgresClient, job: Job, connection: Connectio
       const role = connection.role === undefined ? 'default' : quoted(connection.role);
       await whileStaged(job, parts, folder, attempt, () =>
         client.rows(
-          `copy ${into} from ${quoted(`${folder}${attempt}/`)} iam_role ${role} format as csv gzip null as '${nothing}' dateformat 'auto' timeformat 'auto' compupdate off`,
+          `copy ${into} from ${quoted(`${folder}${attempt}/`)} iam_role ${role} format as csv gzip null as '${nothing}' timeformat 'auto' compupdate off`,
         ),
       );
     },

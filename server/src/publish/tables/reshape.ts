@@ -2,14 +2,10 @@ import { Failure, messageOf } from '../../failure';
 import { identifier } from '../../sql/quote';
 import { code, listed } from '../../words';
 import type { Column } from '../edition';
-import type { Destination, FoundTable } from './destination';
+import { definitionsOf, type Destination, type FoundTable } from './destination';
 
 /** Keeps a table from having no column at all. */
 const PLACEHOLDER = '_loadspec_placeholder';
-
-export function definitionsOf(columns: Column[]): string {
-  return columns.map(({ name, type }) => `${identifier(name)} ${type}`).join(', ');
-}
 
 /** Whether the table has the first of the wanted columns, and no other. */
 export function canGrowInto({ columns }: FoundTable, wanted: Column[]): boolean {

@@ -6,7 +6,7 @@ import { type Edition, runOf } from '../edition';
 import type { Done, Job } from '../job';
 import { Destination, type FoundTable, type Progress, refuseLongNames } from './destination';
 import { postgres } from './postgres';
-import { canGrowInto, definitionsOf, reshape } from './reshape';
+import { canGrowInto, reshape } from './reshape';
 import { type Changes, Transfer } from './transfer';
 
 /** What the target has. */
@@ -55,8 +55,7 @@ async function update(job: Job, edition: Edition, destination: Destination, stan
   refuseLongNames(dialect, columns);
   if (!job.force) refuseOthers(job, standing, columns);
 
-  if (!standing.table) await client.rows(`create table ${sql} (${definitionsOf(transfer.columns)})`);
-  const table = standing.table ?? ((await destination.find()) as FoundTable);
+  const table = standing.table ?? (await destination.create(transfer.columns));
   const hasRows = (await client.rows(`select 1 from ${sql} limit 1`)).length > 0;
   const keepsRows = progress?.key.join() === key.join() && canGrowInto(table, transfer.columns);
   const isAsRecorded = keepsRows && table.columns.length === columns.length && hasRows === progress.rows > 0;

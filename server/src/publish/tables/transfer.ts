@@ -3,8 +3,7 @@ import { identifier, literal } from '../../sql/quote';
 import { familyOf } from '../../sql/types';
 import { number } from '../../words';
 import type { Column, Edition, KeyColumn } from '../edition';
-import type { Destination } from './destination';
-import { definitionsOf } from './reshape';
+import { definitionsOf, type Destination } from './destination';
 
 const STAGE = '_loadspec_stage';
 

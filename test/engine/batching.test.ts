@@ -1,3 +1,4 @@
+// Files that lack a column, which the model in test/model does not have. Only a load with a key keeps its stored values.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Project } from './project';
@@ -24,8 +25,6 @@ const STRATEGIES = {
   'upsert with delete marks': ['strategy upsert', 'key id', 'date d', "delete when op = 'D'"],
   'upsert, keeping the last': ['strategy upsert', 'key id', 'duplicates keep last'],
   'append with a key': ['strategy append', 'key id'],
-  'append with no key': ['strategy append'],
-  'replace by': ['strategy replace by d'],
   'replace by, with a key': ['strategy replace by d', 'key id'],
 };
 
@@ -35,7 +34,7 @@ function write(project, { rows, hasNote }, index) {
 }
 
 test.each(Object.entries(STRATEGIES))(
-  'one run over several files gives the table that several runs give: %s',
+  'one run over several files gives the table that several runs give, where some lack a column: %s',
   async (_, clauses) => {
     const property = fc.asyncProperty(fc.array(file, { minLength: 2, maxLength: 4 }), async (files) => {
       const [together, apart] = [0, 1].map(() => Project.of("from 'in/*.csv'", ...clauses, ...COLUMNS));

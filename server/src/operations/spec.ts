@@ -59,8 +59,12 @@ export class Spec {
     // A variable that is not set is a fault of the call, and is best met before anything runs.
     for (const { source, keysFrom } of loads)
       for (const { path } of keysFrom ? [source, keysFrom] : [source]) this.place.split(path);
-    for (const upstream of loads.flatMap((load) => [load.upstream, load.keysUpstream]))
-      if (upstream?.kind === 'database') this.place.addressOf(upstream.connection);
+    for (const upstream of loads.flatMap((load) => [load.upstream, load.keysUpstream])) {
+      if (upstream?.kind === 'database' && this.place.addressOf(upstream.connection) === this.warehousePath)
+        throw new Refusal(
+          `The connection \`${upstream.connection.name}\` leads to the spec's own warehouse. Name another file for the tables, as in \`warehouse 'loaded.duckdb'\`.`,
+        );
+    }
     return loads;
   }
 }

@@ -10,6 +10,8 @@ export interface Habits {
   currency?: string;
   /** Whether it has had a value that is not in its plain form. */
   isSpelled?: boolean;
+  /** Whether its source has it in this very type, and so may give any value of that, such as `nan` or `infinity`. */
+  isTyped?: boolean;
 }
 
 export interface Column {

@@ -1,4 +1,5 @@
 // test/servers plays the same scenarios on PostgreSQL and MariaDB.
+import { DatabaseSync } from '@photostructure/sqlite';
 import { describe } from 'vitest';
 import { playCases } from '../play';
 
@@ -8,4 +9,14 @@ describe('DuckDB', () =>
   playCases(cases, (project) => ({
     clause: "connection src duckdb 'src.duckdb'",
     run: (sql) => project.sql(sql, 'src.duckdb'),
+  })));
+
+describe('SQLite', () =>
+  playCases(cases, (project) => ({
+    clause: "connection src sqlite 'src.db'",
+    run: (sql) => {
+      const database = new DatabaseSync(project.path('src.db'));
+      database.exec(sql);
+      database.close();
+    },
   })));

@@ -32,6 +32,8 @@ export function printedReading({ type, timezone }: Reading): Reading {
 function isPlain(text: string, quick: string, reading: Reading): string {
   const { type, style, formats, habits, decimal, timezone } = reading;
   const printsBack = `${quick}::varchar = ${text}`;
+  if (habits?.isTyped && decimal !== ',' && formats.length === 0)
+    return anyOf([printsBack, isPlain(text, quick, { ...reading, habits: { ...habits, isTyped: false } })]);
   const also = (pattern: string): string =>
     style === 'key' ? printsBack : anyOf([printsBack, matches(text, pattern)]);
   const scale = decimalOf(type)?.scale ?? 0;

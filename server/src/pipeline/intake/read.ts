@@ -8,7 +8,7 @@ import type { HeaderClues } from '../../sources/part';
 import { SourceReader } from '../../sources/reader';
 import { type BoundPart, type RawRows, rowsOf } from '../../sources/rows';
 import { digestOf } from '../../sources/bytes';
-import { TEXT } from '../../sql/types';
+import { familyOf, TEXT } from '../../sql/types';
 import { EngineError } from '../../warehouse/session';
 import type { Column } from '../../warehouse/state';
 import { isShown } from '../../warehouse/trapped';
@@ -189,6 +189,8 @@ export function declareTypes({ schema, lessons }: LoadRun, raw: RawRows): void {
     const kept = keeps === TEXT && schema.roleOf(column) === 'date' ? undefined : keeps;
     if (column.type === 'FLOAT' && kept === 'DOUBLE') column.type = kept;
     column.type = schema.declaredType(column) ?? column.type ?? kept ?? lessons.types.get(column.name);
+    if (kept && kept === column.type && ['float', 'moment', 'time'].includes(familyOf(kept)))
+      column.habits.isTyped = true;
     if (lessons.types.has(column.name)) schema.unproven.add(column.name);
   }
 }

@@ -2,7 +2,7 @@ import { Failure } from '../failure';
 import { trappedTable } from '../warehouse/trapped';
 import { checkBalance } from './changes/balance';
 import { compareWithStored } from './changes/compare';
-import { settleParts, settleRivals } from './changes/settle';
+import { settleParts, settleRivals, stakeMovedKeys } from './changes/settle';
 import { fetchStored, listParts } from './changes/stored';
 import { clearVerdicts, LOSING, VerdictCounts } from './changes/verdicts';
 import { Versions } from './changes/versions';
@@ -54,6 +54,7 @@ export async function applyBatch(
   const stored = await fetchStored(run, staged, versions, isWhole ? (unvouched ?? 'true') : undefined);
   await clearVerdicts(session);
   if (run.hasKey) await settleRivals(run, staged, versions);
+  if (isByGroup && run.hasKey) await stakeMovedKeys(run, versions);
   if (isByGroup) await settleParts(run);
   if (stored > 0) await compareWithStored(run, versions, isWhole);
   const verdicts = await VerdictCounts.read(session);

@@ -77,6 +77,13 @@ export async function areKeysDistinct({ session }: LoadRun, { keyNames }: Versio
   );
 }
 
+/** Under `replace by`, a row draws its key's stored row into its own group, even if a later file then replaces that. */
+export async function stakeMovedKeys({ session }: LoadRun, versions: Versions): Promise<void> {
+  await session.run(
+    `update temp.stored as t set _at_stake = true where exists (from temp.staged as s where ${isUndecided('s')} and ${versions.sameKey('s', 't')})`,
+  );
+}
+
 /** Under `replace by`, a row loses when a later file of the same run holds its group. */
 export async function settleParts(run: LoadRun): Promise<void> {
   await run.session.run(

@@ -94,7 +94,7 @@ export class Desk {
       `select * replace (${literal(names.length > 0 ? JSON.stringify(corrections) : null)}::json as corrections) from ${items}`,
     );
     type Found = Omit<Trial, 'outcome'> & { evidence: { waivable: boolean; columns: string[] }[] };
-    const [found] = await session.rows<Found>(`select ${reasons(staged.flags)} from temp.staged as s`);
+    const [found] = await session.rows<Found>(`select ${reasons(staged)} from temp.staged as s`);
     const { evidence, ...why } = found as Found;
     const fails = run.plan.rules.some(({ name, action }) => action === 'fail' && why.rules.includes(name));
     const isWaived =

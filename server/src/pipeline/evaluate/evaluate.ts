@@ -7,6 +7,8 @@ import { decimalOf, familyOf, TEXT, typeAsWritten } from '../../sql/types';
 import type { Expression } from '../../syntax/expression';
 import type { Column } from '../../warehouse/state';
 import { LINE_TEXT } from '../../warehouse/trapped';
+import type { Schema } from '../columns/schema';
+import { isRaw, nameOf } from '../columns/uses';
 import { misfitMessage } from '../convert/misfit';
 import { textsOf, valuesFingerprint } from './content';
 import { type Check, Fate, type Flag } from './flags';
@@ -103,13 +105,17 @@ export async function evaluate(setting: Setting, recipe: Recipe): Promise<Evalua
   const flags = `case when ${fate} = ${Fate.valid} and not ${anyOf([any('warn'), any('note')])} or ${fate} in (${Fate.blank}, ${Fate.aside}) then null
     when _aside = 'malformed' then ['', ${checks.map(() => 'null').join(', ')}, _text] else [null, ${[...texts, ...textsOf(raw)].join(', ')}] end`;
   const outputs = [...values.byName.values()];
+  // A decision on a trapped row goes by the values that it came with.
+  const evidence = checks.flatMap(({ action, byValue = [] }) => (action === 'trap' ? byValue : []));
+  const isFixed = (name: string): boolean => recipe.steps.some(({ column }) => schema.nameOf(column) === name);
+  const alsoSource = [...new Set([...(recipe.alsoSource ?? []), ...evidence.filter(isFixed)])];
   return {
     sql: values.layers.select([
       ...outputs.map(
         ({ column, sql, source }) => `${(recipe.showsSource && source) || sql} as ${valueName(column.name)}`,
       ),
       `_file, _line, _item, ${hash} as _hash, [${textsOf(raw).join(', ')}] as _texts`,
-      ...(recipe.alsoSource ?? []).map(
+      ...alsoSource.map(
         (name) => `${values.byName.get(name)?.source ?? values.byName.get(name)?.sql} as ${sourceName(name)}`,
       ),
       `${fate} as _fate`,
@@ -118,7 +124,7 @@ export async function evaluate(setting: Setting, recipe: Recipe): Promise<Evalua
     ]),
     columns: outputs.map(({ column }) => column),
     flags: [MALFORMED, ...checks],
-    extras: (recipe.alsoSource ?? []).map(sourceName),
+    extras: alsoSource.map(sourceName),
   };
 }
 
@@ -195,12 +201,14 @@ async function ruleChecks(values: Values): Promise<{ checks: Check[]; skips: str
       rule.action === 'skip',
     );
     if (rule.action === 'skip') skips.push(raised);
+    const columns = [...values.originsOf([rule.when])];
     checks.push({
       rule: rule.name,
       action: rule.action,
       bindsMarks: rule.action === 'skip',
       isRule: true,
-      columns: [...values.originsOf([rule.when])],
+      columns,
+      byValue: readByValue(schema, rule, columns),
       raised,
       problem: () => literal(problemOf(rule)),
     });
@@ -227,6 +235,15 @@ async function ruleChecks(values: Values): Promise<{ checks: Check[]; skips: str
       ? `case when _aside is distinct from 'malformed' and not ${isGroupBroken} then ${partSql(groups.map(({ result }) => result))} end`
       : 'null';
   return { checks, skips: anyOf(skips), isMark, part };
+}
+
+/** Of the columns that a rule depends on, the source's own whose raw text plays no part. */
+function readByValue(schema: Schema, { when }: Rule, columns: string[]): string[] {
+  const inputs = [...schema.inputsOf(when), ...schema.stepsFor(columns).flatMap((step) => schema.inputsOfStep(step))];
+  const spelled = inputs.filter(isRaw).map((reference) => schema.nameOf(nameOf(reference)));
+  return schema.sourceColumns
+    .map(({ name }) => name)
+    .filter((name) => columns.includes(name) && !spelled.includes(name));
 }
 
 /** A group of `replace by` as one text. */

@@ -35,6 +35,8 @@ export interface Flag {
   isRule?: boolean;
   /** The source columns at fault. */
   columns: string[];
+  /** Those of them that a rule reads by value alone, however they are spelled. */
+  byValue?: string[];
   /** For a `fail` that is not one of the spec's rules, what to say. */
   failure?: string;
   /** Where the flag's text is a value that did not convert, its column. */

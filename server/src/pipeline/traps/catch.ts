@@ -38,7 +38,7 @@ export async function gatherCaught(
   const found = await staged.raisedIn('temp.picked', flags);
   const raised = flags.filter((flag) => found.includes(flag) || flag.rule === DUPLICATE_KEY);
   const why = reasons(
-    flags,
+    staged,
     (flag) =>
       `(${flagText(flags, flag, 's.')} is not null${flag.rule === DUPLICATE_KEY ? ` or not ${isTrapped}` : ''})`,
     raised,

@@ -1,8 +1,9 @@
 // SQL that turns a staged row `s` into what a review item holds.
 import { identifier, literal, literalList, member } from '../../sql/quote';
+import { decimalOf, TEXT } from '../../sql/types';
 import { LINE_TEXT, trappedTable } from '../../warehouse/trapped';
 import { contentOf } from '../evaluate/content';
-import { DUPLICATE_KEY, MALFORMED } from '../evaluate/evaluate';
+import { DUPLICATE_KEY, MALFORMED, sourceName } from '../evaluate/evaluate';
 import { Fate, type Flag, flagText } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import { type Input, settingOf } from '../stage/input';
@@ -47,23 +48,44 @@ export function keyText({ schema, hasKey }: LoadRun): string {
 }
 
 /** The same for two versions of a key that break a rule with the same values. A conflict is one row's own. */
-export function evidenceDigest(flag: Flag): string {
+function evidenceDigest({ evaluation }: Staged, flag: Flag, byValue = flag.byValue ?? []): string {
   if (flag.rule === DUPLICATE_KEY || flag === MALFORMED) return 's._item';
-  return `left(md5(to_json([${[literal(flag.rule), ...flag.columns.toSorted().map((name) => member('s._content', name))].join(', ')}])), 16)`;
+  const texts = flag.columns.toSorted().map((name) => {
+    const spelled = member('s._content', name);
+    if (!byValue.includes(name)) return spelled;
+    const value = evaluation.extras.includes(sourceName(name)) ? sourceName(name) : identifier(name);
+    const { type = TEXT } = evaluation.columns.find((column) => column.name === name) ?? {};
+    // A corrected row no longer has the values that it came with.
+    return `coalesce(if(s._standing is null, ${steadyText(`s.${value}`, type)}, null), ${spelled})`;
+  });
+  return `left(md5(to_json([${[literal(flag.rule), ...texts].join(', ')}])), 16)`;
+}
+
+/** A list of the digests that a decision may know a row's offence by: warehouses of 0.1 hold those of its spelling. */
+export function knownDigests(staged: Staged, flag: Flag): string {
+  return `[${evidenceDigest(staged, flag)}, ${evidenceDigest(staged, flag, [])}]`;
+}
+
+/** A value's text, which stays the same when its column widens. */
+function steadyText(value: string, type: string): string {
+  if (type === 'TIMESTAMP') return `regexp_replace(${value}::varchar, ' 00:00:00$', '')`;
+  return decimalOf(type)?.scale ? `rtrim(rtrim(${value}::varchar, '0'), '.')` : `${value}::varchar`;
 }
 
 /** `rules`, `problems`, `offending` and `evidence`, for a row whose flags are raised where `isRaised` says. */
 export function reasons(
-  flags: Flag[],
-  isRaised = (flag: Flag): string => `${flagText(flags, flag, 's.')} is not null`,
-  among = flags,
+  staged: Staged,
+  isRaised = (flag: Flag): string => `${flagText(staged.flags, flag, 's.')} is not null`,
+  among = staged.flags,
 ): string {
+  const { flags } = staged;
   const traps = among.filter(({ action }) => action === 'trap' || action === 'fail');
   const each = (sql: (flag: Flag) => string): string =>
     traps.map((flag) => `case when ${isRaised(flag)} then ${sql(flag)} end`).join(', ');
   const columnsOf = (flag: Flag): string => `${literalList(flag.columns)}::varchar[]`;
   const evidence = each(
-    (flag) => `{digest: ${evidenceDigest(flag)}, waivable: ${flag.isRule === true}, "columns": ${columnsOf(flag)}}`,
+    (flag) =>
+      `{digest: ${evidenceDigest(staged, flag)}, waivable: ${flag.isRule === true}, "columns": ${columnsOf(flag)}}`,
   );
   return `list_sort(list_distinct([${each(({ rule }) => literal(rule))}])) as rules,
     concat_ws('; ', ${each((flag) => flag.problem(flagText(flags, flag, 's.')))}) as problems,

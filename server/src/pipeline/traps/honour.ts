@@ -6,7 +6,7 @@ import { Fate, type Flag, flagText } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import { settingOf } from '../stage/input';
 import { hasFate, type Staged } from '../stage/staged';
-import { evidenceDigest, identified, keyText } from './describe';
+import { identified, keyText, knownDigests } from './describe';
 import { corrected, keptInput } from './items';
 
 /**
@@ -45,11 +45,11 @@ export async function honourDecisions(run: LoadRun, staged: Staged, recipe: Reci
     if (flag.rule === DUPLICATE_KEY) return `s._status = 'approved'`;
     if (!flag.isRule) return 'false';
     const isUncorrected = `not list_has_any(coalesce(json_keys(s._corrections), []), ${literalList(flag.columns)}::varchar[])`;
-    return `${isUncorrected} and (s._status = 'approved' or list_contains(p.waivers, ${evidenceDigest(flag)}))`;
+    return `${isUncorrected} and (s._status = 'approved' or list_has_any(p.waivers, ${knownDigests(staged, flag)}))`;
   };
   const stands = (flag: Flag): string =>
     `case when ${isRaised(flag)} then not coalesce(${isWaived(flag)}, false) else false end`;
-  const digests = `[${traps.map((flag) => `case when ${isRaised(flag)} then ${evidenceDigest(flag)} end`).join(', ')}]`;
+  const digests = `flatten([${traps.map((flag) => `case when ${isRaised(flag)} then ${knownDigests(staged, flag)} end`).join(', ')}])`;
   const isRejected = `s._status = 'rejected' or case when s._status is distinct from 'approved' and p.rejections is not null
     then len(list_filter(p.rejections, lambda rejection: list_has_all(${digests}, rejection))) > 0 end`;
   const isClosed = `exists (from temp.judged as o where o._item = s._closed_by and (o._file = s._file or ${run.takesSnapshots}))`;

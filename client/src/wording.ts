@@ -36,7 +36,7 @@ export function nameOfCount(count: keyof Counts): string {
 export function outcomeOf({ status, counts, decided, undid }: LoadReport): string {
   if (status !== 'ok') return status === 'failed' ? 'failed' : 'not run';
   if (undid !== undefined) return `took back run ${undid}`;
-  if (decided) return outcomeOfDecisions({ repeated: 0, failed: 0, ...decided });
+  if (decided) return outcomeOfDecisions({ superseded: 0, repeated: 0, failed: 0, ...decided });
   const parts = OUTCOMES.filter((name) => counts[name] > 0).map(
     (name) => `${figure(counts[name])} ${nameOfCount(name)}`,
   );
@@ -55,10 +55,17 @@ export function totalsOf({ latest, pendingRows }: LoadOverview): string {
 export function outcomeOfDecisions({
   approved,
   rejected,
+  superseded,
   repeated,
   failed,
 }: Omit<DecisionReport, 'problems' | 'run'>): string {
-  const counts = { approved, rejected, 'decided before': repeated, 'could not be applied': failed };
+  const counts = {
+    approved,
+    'of them lost to a newer version': superseded,
+    rejected,
+    'decided before': repeated,
+    'could not be applied': failed,
+  };
   const parts = Object.entries(counts).filter(([, count]) => count > 0);
   return parts.map(([name, count]) => `${figure(count)} ${name}`).join(', ') || 'Nothing was decided';
 }

@@ -272,6 +272,8 @@ export interface DecisionReport {
   run: number | null;
   approved: number;
   rejected: number;
+  /** Those of the approved rows that are not in the table, which has a newer version of their key. */
+  superseded: number;
   /** Decisions that had been made just so before. */
   repeated: number;
   /** Decisions that could not be applied; the others were. For `all`, `problems` has only the first hundred. */

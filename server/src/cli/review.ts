@@ -73,7 +73,16 @@ function parseCorrection(written: string): [string, string] {
   return [column, value];
 }
 
-function describeDecisions({ run, approved, rejected, repeated, failed, problems, published }: DecisionReport): string {
+function describeDecisions({
+  run,
+  approved,
+  rejected,
+  superseded,
+  repeated,
+  failed,
+  problems,
+  published,
+}: DecisionReport): string {
   const figures = Object.entries({ approved, rejected, 'decided so before': repeated, 'not applied': failed }).filter(
     ([, count]) => count > 0,
   );
@@ -82,6 +91,9 @@ function describeDecisions({ run, approved, rejected, repeated, failed, problems
   const more = failed > problems.length ? [`  … and ${number(failed - problems.length)} more.`] : [];
   return [
     `${run === null ? '' : `Run ${run}: `}${summary}.`,
+    ...(superseded > 0
+      ? [`  ${counted(superseded, 'approved row')} lost to a newer version of the same key, which stays in the table.`]
+      : []),
     ...problems.map(({ id, message }) => `  ${id}: ${message}`),
     ...more,
     ...describePublished(published),

@@ -91,7 +91,10 @@ export async function applyBatch(
   const updated = verdicts.of(['updated']);
   counts.deleted += written.marked + written.absent;
   run.hasChanged ||= written.added + written.absent + staged.count(Fate.mark) > 0;
-  if (kind === 'pending') return stored;
+  if (kind === 'pending') {
+    run.outdated += verdicts.of(['superseded', 'stale']);
+    return stored;
+  }
   // `inserted` comes from what DuckDB wrote, and `read` from what it staged, so that their sum is a real check.
   counts.read += staged.read;
   counts.inserted += written.added - updated;

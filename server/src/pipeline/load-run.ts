@@ -92,6 +92,8 @@ export class LoadRun {
   readonly guarded = { trapped: 0, deleted: 0 };
   /** Rows of a later delivery that lost to a stored version with other values. */
   stale = 0;
+  /** Rows from review that passed, and lost to a newer version of their key. */
+  outdated = 0;
   decided?: LoadReport['decided'];
   reconciled?: number;
   /** Whether the source has brought something new. */

@@ -10,7 +10,7 @@ import type { DecisionReport } from '../protocol';
 import { literal } from '../sql/quote';
 import { trappedTable } from '../warehouse/trapped';
 
-export type Outcome = Pick<DecisionReport, 'approved' | 'rejected' | 'failed' | 'problems'>;
+export type Outcome = Pick<DecisionReport, 'approved' | 'rejected' | 'superseded' | 'failed' | 'problems'>;
 
 export function stillPending(rules: string[], problems: string): string {
   return `It stays pending, trapped by ${rules.join(', ')}: ${problems}`;
@@ -44,6 +44,7 @@ export async function applyDecisions(run: LoadRun, decisions: string, mostProble
 
   const rowsBefore = run.table.rows;
   await recheckItems(run, `status = 'approved' and id in (select id from temp.deciding where was = 'pending')`);
+  const superseded = run.outdated;
   await closeRivals(run);
   // A decision may cover other versions of its key.
   await recheckItems(
@@ -60,7 +61,7 @@ export async function applyDecisions(run: LoadRun, decisions: string, mostProble
     `insert into _loadspec.decisions select ${literal(plan.name)}, id, verdict, status <> 'pending', decided_by,
        ${literal(run.request.identity.startedAt.toISOString())}, note, content, ${corrected('content', 'corrections')}, ${number} from ${after} where not has_rival`,
   );
-  const [counts] = await session.rows<Omit<Outcome, 'problems'>>(
+  const [counts] = await session.rows<Omit<Outcome, 'superseded' | 'problems'>>(
     `select count(*) filter (status = 'approved') as approved, count(*) filter (status = 'rejected') as rejected,
        count(*) filter (status not in ('approved', 'rejected')) as failed from ${after}`,
   );
@@ -70,6 +71,7 @@ export async function applyDecisions(run: LoadRun, decisions: string, mostProble
   const rivalry = 'It is in conflict with another row that is approved with it. Approve just one row of the key.';
   return {
     ...(counts as Outcome),
+    superseded,
     problems: failed.map(({ id, rules, problems, has_rival }) => ({
       id,
       message: has_rival ? rivalry : stillPending(rules, problems),

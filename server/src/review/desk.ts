@@ -37,7 +37,15 @@ export class Desk {
   async decide(request: DecisionRequest): Promise<DecisionReport> {
     const { session, isSetUp } = this.warehouse;
     const identity = await this.nextRun();
-    const report: DecisionReport = { run: null, approved: 0, rejected: 0, repeated: 0, failed: 0, problems: [] };
+    const report: DecisionReport = {
+      run: null,
+      approved: 0,
+      rejected: 0,
+      superseded: 0,
+      repeated: 0,
+      failed: 0,
+      problems: [],
+    };
     let unknown =
       'decisions' in request
         ? request.decisions.map((decision) => ({ ...decision, id: decision.id.trim().toLowerCase() }))
@@ -59,7 +67,7 @@ export class Desk {
         decisions = await this.listOf(accepted);
       }
       if (decisions === undefined) continue;
-      const { approved, rejected, failed, problems } = await this.apply(
+      const { approved, rejected, superseded, failed, problems } = await this.apply(
         plan,
         identity,
         decisions,
@@ -69,6 +77,7 @@ export class Desk {
         run: identity.number,
         approved: report.approved + approved,
         rejected: report.rejected + rejected,
+        superseded: report.superseded + superseded,
         failed: report.failed + failed,
       });
       report.problems = report.problems.concat(problems);

@@ -47,7 +47,7 @@ export async function importAnswers(
   const decided: DecisionReport =
     decisions.length > 0
       ? await desk.decide({ decisions })
-      : { run: null, approved: 0, rejected: 0, repeated: 0, failed: 0, problems: [] };
+      : { run: null, approved: 0, rejected: 0, superseded: 0, repeated: 0, failed: 0, problems: [] };
   for (const { id, message } of decided.problems)
     for (const { sheet, row } of answered.get(id) ?? []) problems.push({ sheet, row, message });
 

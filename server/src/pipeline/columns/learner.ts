@@ -69,6 +69,7 @@ export class Learner {
     for (const [column, found] of studies) {
       const fitting = schema.roleOf(column) === 'declared' ? undefined : await fittingOf(column);
       if (this.isGuessedByMajority(column) && found.total >= (fitting?.count ?? 0)) await this.studyInFull([column]);
+      else if (!column.type && found.total === 0) column.type = TEXT;
       else this.learn(column, found, fitting?.digits);
     }
     if (JSON.stringify(schema.columns) === before)

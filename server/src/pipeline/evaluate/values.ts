@@ -215,16 +215,22 @@ export class Values {
         sql,
       };
     const misfit = this.newName(`${column.name} misfit`);
-    const { schema, source, isCorrected } = this.setting;
+    const { schema, source, raw, isCorrected } = this.setting;
     const usual = schema.readingOf(column, source);
     const own = usual && { ...usual, isOpenMinded: isCorrected };
     const quick = this.newName(`${column.name} cast`);
     const reading = own && (from === TEXT || own.style === 'key' || own.formats.length > 0 ? own : printedReading(own));
     const isCareful = this.setting.isCareful || column.habits.isSpelled;
+    // Only text holds a JSON "", so a column that has nothing else must learn of it.
+    const keepsEmpty =
+      !column.type && !raw.isPadded && column.formula === undefined && schema.roleOf(column) === 'free';
     const layers: [string, string][] = [
       [quick, quickCast(text, reading?.type ?? TEXT)],
       [sql, reading ? (isCareful ? converted : convertedIfPlain)(text, quick, reading) : 'null::varchar'],
-      [misfit, `case when ${sql} is null and ${text} <> '' then ${isCareful ? trimmed(text) : text} end`],
+      [
+        misfit,
+        keepsEmpty ? text : `case when ${sql} is null and ${text} <> '' then ${isCareful ? trimmed(text) : text} end`,
+      ],
     ];
     return { layers, sql, misfit };
   }

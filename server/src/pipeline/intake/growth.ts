@@ -1,4 +1,5 @@
 import { Failure } from '../../failure';
+import { findFiles } from '../../sources/files';
 import type { Delivery } from '../../warehouse/deliveries';
 import { counted } from '../../words';
 import { Fate } from '../evaluate/flags';
@@ -43,11 +44,14 @@ export async function loadedRows(
   const inBatch = new Set<Delivery>(files);
   earlier.filter((file) => !inBatch.has(file)).forEach(remember);
 
+  const moved = movedAway(run, resent);
+
   // Files that grew come first, so that a copy of one is measured against all that it holds now.
   const candidates = [...files.filter((file) => own.has(file)), ...files.filter((file) => !own.has(file))].flatMap(
     (file) => {
       const before = own.get(file);
-      const others = before ? [before] : schema.uses.ofFile.length > 0 ? [] : (loaded.get(file.firstRow) ?? []);
+      const copied = schema.uses.ofFile.length > 0 ? [] : before ? moved : (loaded.get(file.firstRow) ?? []);
+      const others = before ? [before, ...copied] : copied;
       remember(file);
       return others
         .filter(({ firstRow, rows }) => firstRow === file.firstRow && rows <= file.rows)
@@ -62,7 +66,7 @@ export async function loadedRows(
   };
   for (const file of files) {
     const start = starts.get(file);
-    if (start && !own.has(file)) {
+    if (start && start !== own.get(file)) {
       const rest = start.rows === file.rows ? 'nothing was added' : 'only the rest was added';
       run.notify(`${file.path} begins with the ${counted(start.rows, 'row')} of ${start.path}, so ${rest}.`);
     } else if (!start && mayRepeat(file) && !options.force) {
@@ -76,6 +80,17 @@ export async function loadedRows(
   return [
     `select _row from temp.placed join (values ${lengths}) as starts(_file, length) using (_file) where place <= length`,
   ];
+}
+
+/** What files last held that have since gone or been overwritten. A log that is rotated has it under another name. */
+function movedAway({ deliveries, plan, request, options }: LoadRun, resent: Resent[]): Delivery[] {
+  if (resent.length === 0 || options.full) return [];
+  const present = new Set(findFiles(plan.source, request.place).map(({ name }) => name));
+  return deliveries.earlier.filter(
+    (file) =>
+      file === deliveries.historyOf('rows', file).findLast(({ rows }) => rows > 0) &&
+      (!present.has(file.name) || resent.some(({ now, before }) => before === file && now.overwrites)),
+  );
 }
 
 /** For each file, the longest candidate that it really begins with. */

@@ -55,7 +55,7 @@ export function missingFrom({ schema }: LoadRun, parts: BoundPart[]): string[] {
 export async function applyParts(run: LoadRun, parts: BoundPart[], isFollowed = false): Promise<void> {
   const input = inputOf(run, parts, run.plan.source);
   const missing = missingFrom(run, parts);
-  const staged = await withInPlace(run, input, () => stage(run, input));
+  const staged = await withInPlace(run, input, () => stage(run, Object.assign(input, { missing })));
   await keepWhatIsNew(run, staged);
   await applyInGroups(
     run,

@@ -12,6 +12,7 @@ import { isRaw, nameOf } from '../columns/uses';
 import { misfitMessage } from '../convert/misfit';
 import { textsOf, valuesFingerprint } from './content';
 import { type Check, Fate, type Flag } from './flags';
+import { takeKeptValues } from './kept';
 import { applyStep, attempted, errorCheck, tested } from './steps';
 import { type Setting, type Value, Values } from './values';
 
@@ -70,6 +71,7 @@ export async function evaluate(setting: Setting, recipe: Recipe): Promise<Evalua
   const stepChecks: Check[] = [];
   for (const step of recipe.steps) stepChecks.push(...(await applyStep(values, step)));
   const key = recipe.hasKey ? keyChecks(values) : { checks: [], isReadable: 'true' };
+  if (recipe.hasRules) await takeKeptValues(values);
   const rules = recipe.hasRules
     ? await ruleChecks(values)
     : { checks: [], skips: 'false', isMark: 'false', part: 'null' };

@@ -1,4 +1,4 @@
-import type { FileSource } from '../../analysis/plan';
+import type { FileSource, Step } from '../../analysis/plan';
 import { Failure } from '../../failure';
 import { rawName, type RawRows, rawText } from '../../sources/rows';
 import { anyOf, Layers } from '../../sql/compose';
@@ -15,6 +15,7 @@ import { converted, convertedIfPlain, printedReading, quickCast } from '../conve
 import type { Typed } from '../links/match';
 import type { OtherTable } from '../links/tables';
 import { linkUsesIn } from '../links/uses';
+import type { Table } from '../table';
 import { Linked } from './linked';
 
 /** An expression does not suit the types of its columns. */
@@ -43,6 +44,8 @@ export interface Setting {
   ofFile: Map<string, { sql: string; type: string }>;
   /** The tables that the load reads, by name. */
   others: Map<string, OtherTable>;
+  /** The columns whose stored values stay as they are for a key in that table. */
+  kept?: { table: Table; columns: string[]; steps: Step[] };
   /** Whether to plan for every spelling, also in columns that have had only plain values. */
   isCareful: boolean;
   /** Whether a reviewer typed some of the values. */

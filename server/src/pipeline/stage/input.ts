@@ -4,6 +4,7 @@ import type { BoundPart, RawRows } from '../../sources/rows';
 import { TEXT } from '../../sql/types';
 import type { Column } from '../../warehouse/state';
 import type { Setting } from '../evaluate/values';
+import { keptBy } from '../kept-values';
 import type { LoadRun } from '../load-run';
 
 const LARGE_BYTES = 32 << 20;
@@ -18,6 +19,8 @@ export interface Input {
   parts?: BoundPart[];
   /** The columns that the load has not read before. */
   newcomers?: Column[];
+  /** The load's columns that the rows' files lack. */
+  missing?: string[];
   /** Rows that were read before must not fail the load over a value with two readings. */
   isRereading?: boolean;
   /** Whether a reviewer typed some of the values. */
@@ -40,5 +43,6 @@ export function settingOf(run: LoadRun, input: Input, file = '_file'): Setting {
     ['file_name', { sql: `${name}::varchar`, type: TEXT }],
     ['file_date', { sql: `${date}::timestamp::${dateType}`, type: dateType }],
   ]);
-  return { session, schema, source, raw, ofFile, others: run.others, isCareful: isCareful(input), isCorrected };
+  const kept = keptBy(run, input.missing ?? []);
+  return { session, schema, source, raw, ofFile, kept, others: run.others, isCareful: isCareful(input), isCorrected };
 }

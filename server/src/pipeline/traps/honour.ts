@@ -83,7 +83,7 @@ async function withCorrections(run: LoadRun, staged: Staged, recipe: Recipe): Pr
   const sql = `select _file as _delivery, _row as line, _hash, _item as id, ${corrected('_content', '_corrections')} as content, false as is_duplicate
     from temp.judged where ${isCorrected}`;
   const input = keptInput(run, { sql, deliveries: staged.input.deliveries, isCorrected: true });
-  const evaluation = await evaluate(settingOf(run, input), recipe);
+  const evaluation = await evaluate(settingOf(run, { ...input, missing: staged.input.missing }), recipe);
   const values = evaluation.columns.map(({ name }) => `c.${valueName(name)} as ${identifier(name)}`);
   await run.session.run(
     `create or replace temp table mended as select j.* replace (${[...values, 'c._fate as _fate', 'c._flags as _flags', 'c._part as _part'].join(', ')})

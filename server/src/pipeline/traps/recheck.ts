@@ -46,7 +46,7 @@ export async function recheckItems(run: LoadRun, condition: string, evenIfNone =
     const input = keptInput(run, { sql, deliveries: group });
     declareTypes(run, input.raw);
     const missing = JSON.parse(names) as string[];
-    await applyBatch(run, await stage(run, input), { kind: 'pending', missing });
+    await applyBatch(run, await stage(run, { ...input, missing }), { kind: 'pending', missing });
     await followKeptValues(run, missing, group);
   }
 }

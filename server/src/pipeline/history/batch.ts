@@ -1,10 +1,11 @@
 import { Place } from '../changes/stored';
-import { isLive, LOSING, rowsWith, type VerdictCounts } from '../changes/verdicts';
+import { LOSING, rowsWith, type VerdictCounts } from '../changes/verdicts';
 import type { Versions } from '../changes/versions';
 import type { Written } from '../changes/write';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import type { Staged } from '../stage/staged';
+import { findLate, LIVE_ROWS } from './late';
 import { syncHistory, timesOf } from './sync';
 
 /** Tells the history what a batch has just done. */
@@ -17,10 +18,8 @@ export async function recordVersions(
 ): Promise<void> {
   const { table, plan, deliveries } = run;
   if (!plan.keepsHistory) return;
-  const rows = (condition: string): string =>
-    `select *, _file as _delivery, _fate = ${Fate.mark} as _marked from temp.staged as s where ${isLive('s')} and ${condition}`;
-  const late =
-    verdicts.of(['superseded', 'stale']) > 0 ? rows(`_row in ${rowsWith(['superseded', 'stale'])}`) : undefined;
+  const rows = (condition: string): string => `from ${LIVE_ROWS} where ${condition}`;
+  const late = await findLate(run, versions, verdicts);
   const arrived = [`from ${table.sql} where ${staged.isOwnRow}`];
   // A key may have changed and changed back within one run.
   if (late)

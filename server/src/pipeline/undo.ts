@@ -8,6 +8,7 @@ import type { Session } from '../warehouse/session';
 import { type LoadState, readState } from '../warehouse/state';
 import { createTrappedView, isShown, trappedTable } from '../warehouse/trapped';
 import { knownTable } from './database/known';
+import { sightingsTable } from './history/sightings';
 import { historyTable } from './history/table';
 import { OWN_COLUMNS, placesOf } from './table';
 
@@ -137,6 +138,11 @@ class Undoing {
         before?.has.held
           ? `delete from ${held} where _delivery in (select id from _loadspec.deliveries where ${undone})`
           : `drop table ${held}`,
+      );
+    const sightings = sightingsTable(load);
+    if (now.has.sightings)
+      await session.run(
+        before?.has.sightings ? `delete from ${sightings} where _run >= ${from}` : `drop table ${sightings}`,
       );
     for (const table of ['deliveries', 'decisions', 'states'])
       await session.run(`delete from _loadspec.${table} where ${undone}`);

@@ -48,8 +48,9 @@ export interface LoadState {
   nextRow: number;
   /** What not every load has. */
   has: {
-    /** Three of its tables, and whether the last run kept the history up. */
+    /** Four of its tables, and whether the last run kept the history up. */
     held?: boolean;
+    sightings?: boolean;
     removed?: boolean;
     history?: boolean;
     keptHistory?: boolean;

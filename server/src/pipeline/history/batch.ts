@@ -6,6 +6,7 @@ import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import type { Staged } from '../stage/staged';
 import { findLate, LIVE_ROWS } from './late';
+import { noteSightings } from './sightings';
 import { syncHistory, timesOf } from './sync';
 
 /** Tells the history what a batch has just done. */
@@ -46,4 +47,5 @@ export async function recordVersions(
       late,
     });
   }
+  await noteSightings(run, rows(`_row not in ${rowsWith(['duplicate'])}`), timesOf(run));
 }

@@ -2,6 +2,7 @@ import { allOf } from '../../sql/compose';
 import { identifier, literal } from '../../sql/quote';
 import { familyOf } from '../../sql/types';
 import type { LoadRun } from '../load-run';
+import { sightingsOf } from './sightings';
 import { alignHistory, historyTable } from './table';
 
 /** Queries with the table's columns, `_row` and `_delivery`. */
@@ -109,7 +110,7 @@ export async function syncHistory(run: LoadRun, { arrived, left, late, isCorrect
   );
 }
 
-/** Of two things that happen to a key at one moment, the higher stands. A late version does replace a closed one. */
+/** Of two things that happen to a key at one moment, the higher stands. A late version replaces any but the last, unless that came in a newer file. */
 const Rank = { late: 0, gap: 1, past: 2, current: 3 } as const;
 
 function intervalsSql(
@@ -122,6 +123,8 @@ function intervalsSql(
   const names = table.names.map(identifier).join(', ');
   const key = schema.key.map(({ name }) => identifier(name)).join(', ');
   const tracked = table.names.filter((name) => !schema.untracked.includes(name)).map(identifier);
+  const isKey = (name: string): boolean => schema.key.some((part) => part.name === name);
+  const sightedValues = table.names.map((name) => `${isKey(name) ? 's' : 'p'}.${identifier(name)}`).join(', ');
   // What is current must come last. Under `upsert` a version of the same time takes the earlier one's place.
   const mayTie = plan.strategy === 'upsert' ? 'true' : 'l._reached > l._started';
   const currentAt = `case when l._reached is null then m._at when ${isCorrection} and l._is_open and not m._is_gap then l._started
@@ -129,14 +132,20 @@ function intervalsSql(
     when m._fallback > l._reached and not m._is_gap then m._fallback else greatest(${runStart(run)}, l._reached) end`;
   return `with last as (
       select ${key}, max(valid_from) as _started, max(coalesce(valid_to, valid_from)) as _reached, bool_or(valid_to is null) as _is_open from temp.past group by ${key}),
+    moved as (
+      select m.* replace (if(m._rank = ${Rank.current}, ${currentAt}, m._at) as _at) from ${moves} as m left join last as l on ${sameKey('m', 'l')}),
+    sighted as (
+      from (${sightingsOf(run, `(from moved where _rank = ${Rank.late})`)}) as s
+      anti join (from moved where _rank = ${Rank.current}) as m on ${sameKey('s', 'm')} and s._at >= m._at),
     events as (
-      select ${names}, _row, ${Rank.past} as _rank, false as _is_gap, valid_from as _at, valid_to is not null as _is_closed from temp.past
-      union all select ${names}, _row, ${Rank.gap}, true, valid_to, false from temp.past where valid_to is not null
-      union all select ${table.names.map((name) => `m.${identifier(name)}`).join(', ')}, m._row, m._rank, m._is_gap, if(m._rank = ${Rank.current}, ${currentAt}, m._at), false
-        from ${moves} as m left join last as l on ${sameKey('m', 'l')}),
+      select ${names}, _row, ${Rank.past} as _rank, false as _is_gap, valid_from as _at, null::timestamp as _sent from temp.past
+      union all select ${names}, _row, ${Rank.gap}, true, valid_to, null from temp.past where valid_to is not null
+      union all select ${sightedValues}, p._row, if(p._row is null, ${Rank.gap}, ${Rank.past}), p._row is null, s._at, s._sent
+        from sighted as s left join temp.past as p on ${sameKey('s', 'p')} and s._at >= p.valid_from and s._at < coalesce(p.valid_to, 'infinity')
+      union all select ${names}, _row, _rank, _is_gap, _at, if(_rank = ${Rank.late}, _fallback, null) from moved),
     placed as (
-      select *, _rank = ${Rank.late} and bool_or(_is_closed) over (partition by ${key}, _at) as _replaces
-      from events qualify _rank >= ${Rank.past} or _at <= max(_at) filter (_rank > ${Rank.late}) over (partition by ${key})),
+      select *, _rank = ${Rank.late} and _sent >= max(_sent) over (partition by ${key}, _at) as _replaces
+      from events qualify _rank >= ${Rank.gap} or _at < max(_at) filter (_rank > ${Rank.late}) over (partition by ${key})),
     single as (
       select *, case when not _is_gap then row(0, ${[...tracked, 0].join(', ')}) end as _content from placed
       qualify row_number() over (partition by ${key}, _at order by _rank = ${Rank.current} desc, _replaces desc, _rank desc, _row desc) = 1),

@@ -107,8 +107,12 @@ function outdated(run: LoadRun, { versions, kind }: Closing, pending: string): s
   const isAppend = plan.strategy === 'append' || plan.strategy === 'once';
   const version = (row: string, delivery: string): string =>
     `${versions.keyOf(row)}, ${versions.dateOf(row)} as _date, ${delivery} as _delivery`;
+  // The copy of a row in conflict counts as superseded, but is no more valid than that row.
+  const isCopy = `${versions.sameKey('d', 's')} and ${versions.dateOf('d')} is not distinct from ${versions.dateOf('s')}
+    and ${versions.arrival('d._file')} = ${versions.arrival('s._file')} and s._row in ${rowsWith(['superseded'])}`;
   const valid = [
-    `select ${version('s', 's._file')} from temp.staged as s where ${isLive('s')} and s._row not in ${rowsWith(isAppend ? [...LOSING, 'unchanged'] : ['duplicate'])}`,
+    `select ${version('s', 's._file')} from temp.staged as s where ${isLive('s')} and s._row not in ${rowsWith(isAppend ? [...LOSING, 'unchanged'] : ['duplicate'])}
+       and not exists (from temp.staged as d where d._row in ${rowsWith(['duplicate'])} and ${isCopy})`,
   ];
   // What a snapshot finds stored is older than all of it.
   if (kind !== 'whole' && plan.strategy !== 'mirror')

@@ -56,7 +56,7 @@ export async function applyBatch(
   if (run.hasKey) await settleRivals(run, staged, versions);
   if (isByGroup && run.hasKey) await stakeMovedKeys(run, versions);
   if (isByGroup) await settleParts(run);
-  if (stored > 0) await compareWithStored(run, versions, isWhole);
+  if (stored > 0) await compareWithStored(run, versions, kind);
   const verdicts = await VerdictCounts.read(session);
 
   run.step('writing', 0.7, 0.95);

@@ -1,11 +1,12 @@
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
+import type { Closing } from '../traps/close';
 import { confirmedDelivery, Place } from './stored';
 import { isUndecided } from './verdicts';
 import type { Versions } from './versions';
 
 /** Gives a verdict to each remaining row that meets a stored version. This is where the strategies differ. */
-export async function compareWithStored(run: LoadRun, versions: Versions, isWhole: boolean): Promise<void> {
+export async function compareWithStored(run: LoadRun, versions: Versions, kind: Closing['kind']): Promise<void> {
   const rows = `(from temp.staged as s where ${isUndecided('s')})`;
   // With no key, a row is known by its content and by which of its copies it is.
   const numbered = (from: string): string =>
@@ -14,19 +15,19 @@ export async function compareWithStored(run: LoadRun, versions: Versions, isWhol
     ? `${rows} as s join temp.stored as t on ${versions.sameKey('s', 't')}`
     : `${numbered(rows)} as s join ${numbered('temp.stored')} as t on s._hash = t._hash and s._copy = t._copy and s._part is not distinct from t._part`;
   await run.session.run(
-    `insert into temp.verdicts select s._row, s._fate, ${outcome(run, versions, isWhole)}, t._row from ${pairs}`,
+    `insert into temp.verdicts select s._row, s._fate, ${outcome(run, versions, kind)}, t._row from ${pairs}`,
   );
 }
 
-function outcome(run: LoadRun, versions: Versions, isWhole: boolean): string {
+function outcome(run: LoadRun, versions: Versions, kind: Closing['kind']): string {
   const { strategy } = run.plan;
   const isSame = versions.sameValues('s', 't');
   const conflict = `if(s._standing = 'prevails', if(s._fate = ${Fate.mark}, 'deleted', 'updated'), 'duplicate')`;
   if (strategy === 'append' || strategy === 'once') return `if(${isSame}, 'unchanged', ${conflict})`;
-  if (isWhole || strategy === 'mirror')
+  if (kind === 'whole' || strategy === 'mirror')
     return `if(${isSame} and s._part is not distinct from t._part, 'unchanged', 'updated')`;
   const incoming = versions.staged('s');
-  const stored = { ...versions.stored('t'), delivery: confirmedDelivery(run, versions, 't') };
+  const stored = { ...versions.stored('t'), delivery: confirmedDelivery(run, versions, 't', kind === 'pending') };
   const [isMark, wasMarked] = [`s._fate = ${Fate.mark}`, `t._place = ${Place.marked}`];
   // Only a pending row that is checked again can tie with a stored one, which then came from the same file.
   return `case when not ${isMark} and not ${wasMarked} and ${isSame} then 'unchanged'

@@ -47,12 +47,25 @@ export async function fetchStored(
   return session.run(`create or replace temp table stored as ${selects.join('\nunion all ')}`);
 }
 
-/** A stored row is as recent as the last file that repeated it, though it was not written again. */
-export function confirmedDelivery(run: LoadRun, versions: Versions, row: string): string {
-  if (!versions.hasLateFiles) return `${row}._delivery`;
-  const repeats = `${heldTable(run)} as h join temp.arrivals as a on a.id = h._delivery
-    where h._hash = ${row}._hash and h._delivery >= ${row}._delivery and h._delivery not in (select _file from temp.staged)`;
-  return `coalesce((select arg_max(a.id, a.place) from ${repeats}), ${row}._delivery)`;
+/**
+ * A stored row is as recent as the last file that repeated it, though it was not written again. That matters only to rows
+ * that may be older than that: those of a late file, and those from review.
+ */
+export function confirmedDelivery(run: LoadRun, versions: Versions, row: string, isFromReview: boolean): string {
+  const { deliveries, plan, state } = run;
+  if (!state.has.held || !(versions.hasLateFiles || isFromReview)) return `${row}._delivery`;
+  // A file that changed repeats only the rows that it did not hold before.
+  const earlier = (plan.strategy === 'replace by' ? [] : deliveries.all).flatMap((now) => {
+    const before = deliveries.historyOf('rows', now).findLast(({ id, rows }) => id < now.id && rows > 0);
+    return before ? `(${now.id}, ${before.id})` : [];
+  });
+  const copies = `select _hash, _delivery, count(*) as n from ${heldTable(run)} where _hash in (select _hash from temp.stored) group by all`;
+  const repeats = `(with copies as (${copies})
+    select c._hash, c._delivery, ${versions.arrival('c._delivery')} as place from copies as c
+    left join (values ${['(null, null)', ...earlier].join(', ')}) as e(now, before) on e.now = c._delivery
+    left join copies as b on b._hash = c._hash and b._delivery = e.before
+    where c.n > coalesce(b.n, 0) and (${isFromReview} or c._delivery not in (select _file from temp.staged)))`;
+  return `coalesce((select arg_max(h._delivery, h.place) from ${repeats} as h where h._hash = ${row}._hash and h._delivery >= ${row}._delivery), ${row}._delivery)`;
 }
 
 /** The groups that the staged files hold, each with the last file that does. A skipped row holds none. */

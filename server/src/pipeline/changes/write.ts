@@ -1,4 +1,3 @@
-import { isDated } from '../../analysis/paths';
 import { oneOf } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import { Fate, PRESENT } from '../evaluate/flags';
@@ -102,7 +101,7 @@ function newRows({ table, number, plan, hasKey }: LoadRun, { versions, hash, sto
   const values = table.names.map((name) =>
     kept.includes(name) ? `if(t._row is null, s.${identifier(name)}, t.${identifier(name)})` : `s.${identifier(name)}`,
   );
-  const usesHash = hasKey ? plan.strategy === 'upsert' && isDated(plan.source.path) : plan.strategy !== 'append';
+  const usesHash = hasKey ? plan.strategy === 'upsert' || plan.strategy === 'replace by' : plan.strategy !== 'append';
   const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${Place.marked}`;
   return `select ${[...values, 's._row', number, 's._file', hash ?? (usesHash ? 's._hash' : 'null')].join(', ')}
     from temp.staged as s ${kept.length > 0 ? before : ''}`;

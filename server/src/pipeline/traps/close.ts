@@ -2,6 +2,7 @@ import { anyOf, lookUp, oneOf } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import { TEXT } from '../../sql/types';
 import { trappedTable } from '../../warehouse/trapped';
+import { confirmedDelivery } from '../changes/stored';
 import { isLive, LOSING, rowsWith } from '../changes/verdicts';
 import type { Versions } from '../changes/versions';
 import { Fate } from '../evaluate/flags';
@@ -116,7 +117,9 @@ function outdated(run: LoadRun, { versions, kind }: Closing, pending: string): s
   ];
   // What a snapshot finds stored is older than all of it.
   if (kind !== 'whole' && plan.strategy !== 'mirror')
-    valid.push(`select ${version('t', 't._delivery')} from temp.stored as t`);
+    valid.push(
+      `select ${version('t', confirmedDelivery(run, versions, 't', kind === 'pending'))} from temp.stored as t`,
+    );
 
   const [other, item] = [{ date: 'v._date', delivery: 'v._delivery' }, versions.stored('i')];
   // A row with no readable date is not taken for old: only a later delivery settles it.

@@ -24,6 +24,10 @@ function outcome(run: LoadRun, versions: Versions, kind: Closing['kind']): strin
   const isSame = versions.sameValues('s', 't');
   const conflict = `if(s._standing = 'prevails', if(s._fate = ${Fate.mark}, 'deleted', 'updated'), 'duplicate')`;
   if (strategy === 'append' || strategy === 'once') return `if(${isSame}, 'unchanged', ${conflict})`;
+  // An approval may release another version of its row, which must not take that row's place unasked.
+  const isRival = `t._run = ${run.number} and ${versions.dateOf('s')} is not distinct from ${versions.dateOf('t')}`;
+  if (kind === 'pending' && strategy === 'mirror')
+    return `case when ${isSame} then 'unchanged' when ${isRival} then ${conflict} else 'updated' end`;
   if (kind === 'whole' || strategy === 'mirror')
     return `if(${isSame} and s._part is not distinct from t._part, 'unchanged', 'updated')`;
   const incoming = versions.staged('s');

@@ -34,7 +34,7 @@ export class Desk {
   ) {}
 
   /** A run of its own, with a transaction for each load. What cannot be applied is reported, and the rest is applied. */
-  async decide(request: DecisionRequest): Promise<DecisionReport> {
+  async decide(request: DecisionRequest, { isFromWorkbook = false } = {}): Promise<DecisionReport> {
     const { session, isSetUp } = this.warehouse;
     const identity = await this.nextRun();
     const report: DecisionReport = {
@@ -57,7 +57,13 @@ export class Desk {
       if ('all' in request) {
         decisions = await this.allOf(plan, request.all, request);
       } else if (unknown.length > 0) {
-        const { accepted, repeated, problems, found } = await vet(session, plan.name, state.columns, unknown);
+        const { accepted, repeated, problems, found } = await vet(
+          session,
+          plan.name,
+          state.columns,
+          unknown,
+          isFromWorkbook,
+        );
         unknown = unknown.filter(({ id }) => !found.has(id));
         Object.assign(report, {
           repeated: report.repeated + repeated,

@@ -1,5 +1,6 @@
 import { matchName } from '../analysis/names';
 import { didYouMean } from '../analysis/nearest';
+import { DUPLICATE_KEY } from '../pipeline/evaluate/evaluate';
 import type { Corrections, Decision, DecisionReport, ReviewStatus } from '../protocol';
 import { literal } from '../sql/quote';
 import type { Session } from '../warehouse/session';
@@ -29,13 +30,21 @@ export interface Vetted extends Pick<DecisionReport, 'repeated' | 'problems'> {
 }
 
 /** Sorts the decisions about one load's items into those to apply, those that were made before, and those that cannot be. */
-export async function vet(session: Session, load: string, columns: Column[], decisions: Decision[]): Promise<Vetted> {
+export async function vet(
+  session: Session,
+  load: string,
+  columns: Column[],
+  decisions: Decision[],
+  isFromWorkbook: boolean,
+): Promise<Vetted> {
   const table = trappedTable(load);
   const digests = (item: string): string => `list_transform(${item}.evidence, lambda e: e.digest)`;
+  // An approval that ran into a conflict can be given again to settle it. A workbook that is imported twice must not do that.
+  const maySettle = isFromWorkbook ? 'false' : `list_contains(rules, ${literal(DUPLICATE_KEY)})`;
   const rows = await session.rows<Item>(
     `select id, status, content, corrections, rules, problems, decided_by as "decidedBy",
        status = 'superseded' and exists (from ${table} as p where p.status = 'pending' and p.key = i.key and list_has_all(${digests('p')}, ${digests('i')})) as "hasSuccessor",
-       (id, _run) in (select review_id, _run from _loadspec.decisions where load = ${literal(load)} and not applied) as "wasRefused"
+       (id, _run) in (select review_id, _run from _loadspec.decisions where load = ${literal(load)} and not applied) and not ${maySettle} as "wasRefused"
      from ${table} as i where id in (select unnest(from_json($1, '["varchar"]')))`,
     [JSON.stringify(decisions.map(({ id }) => id))],
   );

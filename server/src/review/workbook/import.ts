@@ -46,7 +46,7 @@ export async function importAnswers(
   const decisions = [...answered.values()].flatMap((copies) => agreed(copies, problems));
   const decided: DecisionReport =
     decisions.length > 0
-      ? await desk.decide({ decisions })
+      ? await desk.decide({ decisions }, { isFromWorkbook: true })
       : { run: null, approved: 0, rejected: 0, superseded: 0, repeated: 0, failed: 0, problems: [] };
   for (const { id, message } of decided.problems)
     for (const { sheet, row } of answered.get(id) ?? []) problems.push({ sheet, row, message });

@@ -68,6 +68,9 @@ export async function applyDecisions(run: LoadRun, decisions: string, mostProble
   const failed = await session.rows<{ id: string; rules: string[]; problems: string; has_rival: boolean }>(
     `select id, rules, problems, has_rival from ${after} where status not in ('approved', 'rejected') order by _delivery, line limit ${mostProblems}`,
   );
+  // Nothing is waived for a row that stays pending, so it gets back every rule that it breaks.
+  if (failed.length > 0)
+    await recheckItems(run, `status = 'pending' and id in (select id from temp.deciding where not has_rival)`);
   const rivalry = 'It is in conflict with another row that is approved with it. Approve just one row of the key.';
   return {
     ...(counts as Outcome),

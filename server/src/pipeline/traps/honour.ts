@@ -80,7 +80,8 @@ function precedents(decided: string): string {
 async function withCorrections(run: LoadRun, staged: Staged, recipe: Recipe): Promise<string> {
   const isCorrected = `_corrections is not null and _status <> 'rejected'`;
   if ((await run.session.count(`temp.judged where ${isCorrected}`)) === 0) return 'temp.judged';
-  const sql = `select _file as _delivery, _row as line, _hash, _item as id, ${corrected('_content', '_corrections')} as content, false as is_duplicate
+  const conflict = staged.flags.find(({ rule }) => rule === DUPLICATE_KEY) as Flag;
+  const sql = `select _file as _delivery, _row as line, _hash, _item as id, ${corrected('_content', '_corrections')} as content, ${flagText(staged.flags, conflict)} is not null as is_duplicate
     from temp.judged where ${isCorrected}`;
   const input = keptInput(run, { sql, deliveries: staged.input.deliveries, isCorrected: true });
   const evaluation = await evaluate(settingOf(run, { ...input, missing: staged.input.missing }), recipe);

@@ -53,7 +53,7 @@ export async function applyBatch(
   if (isByGroup && isWhole) await listParts(run, staged);
   const stored = await fetchStored(run, staged, versions, isWhole ? (unvouched ?? 'true') : undefined);
   await clearVerdicts(session);
-  if (run.hasKey) await settleRivals(run, staged, versions);
+  if (run.hasKey) await settleRivals(run, staged, versions, run.options.full === true);
   if (isByGroup && run.hasKey) await stakeMovedKeys(run, versions);
   if (isByGroup) await settleParts(run);
   if (stored > 0) await compareWithStored(run, versions, kind);

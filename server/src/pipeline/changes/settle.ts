@@ -9,8 +9,16 @@ import type { Versions } from './versions';
 /** Up to this many rows, one statement that finds the repeated keys is quicker than first asking whether there are any. */
 const RANKED_AT_ONCE = 200_000;
 
-/** Leaves at most one row of each key without a verdict. Most keys come once, and are never ranked. */
-export async function settleRivals(run: LoadRun, staged: Staged, versions: Versions): Promise<void> {
+/**
+ * Leaves at most one row of each key without a verdict. Most keys come once, and are never ranked. `isReadAgain` says that
+ * the rows were taken in before, so what was settled among them stands.
+ */
+export async function settleRivals(
+  run: LoadRun,
+  staged: Staged,
+  versions: Versions,
+  isReadAgain: boolean,
+): Promise<void> {
   const { session, plan } = run;
   if (staged.read > RANKED_AT_ONCE && (await areKeysDistinct(run, versions))) return;
   const repeated = await session.run(
@@ -34,7 +42,12 @@ export async function settleRivals(run: LoadRun, staged: Staged, versions: Versi
     ? `(r._standing = 'prevails') is true desc, if(r._standing = 'prevails', -r._arrival, 0), r._is_stored desc, r._arrival, ${plan.duplicates ? position : 'r._row'}`
     : `${newest}, r._is_approved desc, ${position}`;
   const isOther = 'r._values is distinct from r._winning_values';
-  const isSettled = `(r._arrival < r._winning_arrival and r._has_prevailed or ${plan.duplicates ? 'r._arrival = r._winning_arrival' : 'false'})`;
+  const isSettled = `(${isReadAgain} and r._arrival < r._winning_arrival and r._has_prevailed or r._is_dropped or ${plan.duplicates ? 'r._arrival = r._winning_arrival' : 'false'})`;
+  // `duplicates keep` chooses within each file, and only its choice meets the other versions.
+  const isDropped =
+    isAppend && plan.duplicates && !isReadAgain
+      ? `row_number() over (partition by ${key}, r._arrival order by r._is_approved desc, ${position}) > 1`
+      : 'false';
   const loss = isAppend
     ? `if(${isOther} and not r._is_copy and not r._is_approved and not ${isSettled}, 'duplicate', 'superseded')`
     : `if(${isOther} and r._arrival > r._winning_arrival, 'stale', 'superseded')`;
@@ -54,12 +67,12 @@ export async function settleRivals(run: LoadRun, staged: Staged, versions: Versi
        from temp.staged as s semi join temp.repeated as k on ${versions.sameKey('s', 'k')} where ${isLive('s')}),
      compared as (
        select r.*, ${plan.duplicates ? 'false' : `count(distinct r._values) over (partition by ${key}, r._arrival, ${date}) > 1 and not r._is_approved`} as _conflicts,
-         row_number() over (partition by ${key}, r._arrival, r._values order by r._row) > 1 as _is_copy
+         row_number() over (partition by ${key}, r._arrival, r._values order by r._row) > 1 as _is_copy, ${isDropped} as _is_dropped
        from rivals as r),
      ranked as (
        select r.*, row_number() over ranking as _rank, first(r._values) over ranking as _winning_values, first(r._arrival) over ranking as _winning_arrival,
          (first(r._standing) over ranking = 'prevails') is true as _has_prevailed
-       from compared as r window ranking as (partition by ${key} order by r._conflicts, ${preferred}))
+       from compared as r window ranking as (partition by ${key} order by r._conflicts, r._is_dropped, ${preferred}))
      select r._row, r._fate, case when r._conflicts then if(r._is_copy, 'superseded', 'duplicate') else ${loss} end, null
      from ${winners} as r where r._conflicts or r._rank > 1`,
   );

@@ -1,6 +1,8 @@
+import { oneOf } from '../../sql/compose';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import type { Closing } from '../traps/close';
+import { APPROVED } from '../traps/honour';
 import { confirmedDelivery, Place } from './stored';
 import { isUndecided } from './verdicts';
 import type { Versions } from './versions';
@@ -22,12 +24,14 @@ export async function compareWithStored(run: LoadRun, versions: Versions, kind: 
 function outcome(run: LoadRun, versions: Versions, kind: Closing['kind']): string {
   const { strategy } = run.plan;
   const isSame = versions.sameValues('s', 't');
-  const conflict = `if(s._standing = 'prevails', if(s._fate = ${Fate.mark}, 'deleted', 'updated'), 'duplicate')`;
+  // Under `duplicates keep` no conflict needs a reviewer, so an approval is enough to win one.
+  const isSettled = run.plan.duplicates !== undefined && strategy !== 'append' && strategy !== 'once';
+  const conflict = `if(${oneOf('s._standing', isSettled ? APPROVED : ['prevails'])}, if(s._fate = ${Fate.mark}, 'deleted', 'updated'), 'duplicate')`;
   if (strategy === 'append' || strategy === 'once') return `if(${isSame}, 'unchanged', ${conflict})`;
   // An approval may release another version of its row, which must not take that row's place unasked.
   const isRival = `t._run = ${run.number} and ${versions.dateOf('s')} is not distinct from ${versions.dateOf('t')}`;
   if (kind === 'pending' && strategy === 'mirror')
-    return `case when ${isSame} then 'unchanged' when ${isRival} then ${conflict} else 'updated' end`;
+    return `case when ${isSame} then 'unchanged' when ${isRival} then ${isSettled ? `'superseded'` : conflict} else 'updated' end`;
   if (kind === 'whole' || strategy === 'mirror')
     return `if(${isSame} and s._part is not distinct from t._part, 'unchanged', 'updated')`;
   const incoming = versions.staged('s');

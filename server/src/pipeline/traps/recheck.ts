@@ -37,7 +37,9 @@ export async function recheckItems(run: LoadRun, condition: string, evenIfNone =
   }
   // By itself, one of two conflicting rows would pass; `duplicates keep` settles them together.
   const conflicts =
-    plan.duplicates && plan.strategy !== 'append' ? 'false' : `list_contains(rules, ${literal(DUPLICATE_KEY)})`;
+    plan.duplicates && plan.strategy !== 'append'
+      ? 'false'
+      : `status = 'pending' and list_contains(rules, ${literal(DUPLICATE_KEY)})`;
   const eachCopy = `(select * replace (if(patch is null, content, json_merge_patch(content, patch)) as content)
     from (select *, unnest(range(occurrences)), unnest(copies) as patch from temp.rechecked))`;
   const rows = run.hasKey ? 'temp.rechecked' : eachCopy;

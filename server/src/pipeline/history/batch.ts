@@ -8,6 +8,7 @@ import type { Staged } from '../stage/staged';
 import { findLate, LIVE_ROWS } from './late';
 import { noteSightings } from './sightings';
 import { syncHistory, timesOf } from './sync';
+import { alignHistory } from './table';
 
 /** Tells the history what a batch has just done. */
 export async function recordVersions(
@@ -46,6 +47,8 @@ export async function recordVersions(
       left: left.join(' union all by name ') || undefined,
       late,
     });
+  } else if (table.hasNewShape) {
+    await alignHistory(run);
   }
   await noteSightings(run, rows(`_row not in ${rowsWith(['duplicate'])}`), timesOf(run));
 }

@@ -1,3 +1,6 @@
+import { isDated } from '../../analysis/paths';
+import type { LoadPlan } from '../../analysis/plan';
+
 import { oneOf } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import { Fate, PRESENT } from '../evaluate/flags';
@@ -61,7 +64,10 @@ export async function writeChanges(run: LoadRun, changes: ChangeSet): Promise<Wr
     );
   }
   if (changes.hash && changes.stored > 0) await refreshHashes(run, changes);
-  if (verdicts.of(['unchanged'], Fate.valid) > 0) await advanceDates(run);
+  if (verdicts.of(['unchanged'], Fate.valid) > 0) {
+    await markRepeated(run);
+    await advanceDates(run);
+  }
 
   return { added, ...removed };
 }
@@ -96,14 +102,34 @@ async function refreshHashes({ session, table }: LoadRun, { verdicts, versions, 
   );
 }
 
-function newRows({ table, number, plan, hasKey }: LoadRun, { versions, hash, stored }: ChangeSet): string {
+/** Fingerprints do not compress, so rows get theirs from the start only where most will need it. */
+function storesHash({ plan, schema, hasKey }: LoadRun): boolean {
+  if (!hasKey) return plan.strategy !== 'append';
+  return goesByRepeats(plan) && (isDated(plan.source.path) || schema.untracked.length > 0);
+}
+
+function goesByRepeats({ strategy }: LoadPlan): boolean {
+  return strategy === 'upsert' || strategy === 'replace by';
+}
+
+/** By its fingerprint, a row that a file has repeated is later found among what that file held. */
+async function markRepeated(run: LoadRun): Promise<void> {
+  if (!run.state.has.held || !goesByRepeats(run.plan) || storesHash(run)) return;
+  await run.session.run(
+    `update ${run.table.sql} as t set _hash = s._hash from temp.verdicts as v join temp.staged as s using (_row)
+     where v.outcome = 'unchanged' and t._row = v._stored and t._hash is distinct from s._hash`,
+  );
+}
+
+function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
+  const { table, number } = run;
   const kept = stored > 0 ? versions.missing : [];
   const values = table.names.map((name) =>
     kept.includes(name) ? `if(t._row is null, s.${identifier(name)}, t.${identifier(name)})` : `s.${identifier(name)}`,
   );
-  const usesHash = hasKey ? plan.strategy === 'upsert' || plan.strategy === 'replace by' : plan.strategy !== 'append';
+
   const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${Place.marked}`;
-  return `select ${[...values, 's._row', number, 's._file', hash ?? (usesHash ? 's._hash' : 'null')].join(', ')}
+  return `select ${[...values, 's._row', number, 's._file', hash ?? (storesHash(run) ? 's._hash' : 'null')].join(', ')}
     from temp.staged as s ${kept.length > 0 ? before : ''}`;
 }
 

@@ -1,9 +1,10 @@
 import { Failure } from '../../failure';
-import { findFiles } from '../../sources/files';
+
 import type { Delivery } from '../../warehouse/deliveries';
 import { counted } from '../../words';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
+import { filesOf } from './choose';
 import type { Resent } from './held';
 
 const DIGEST = 'bit_xor(hash(_hash, place))::varchar';
@@ -44,7 +45,7 @@ export async function loadedRows(
   const inBatch = new Set<Delivery>(files);
   earlier.filter((file) => !inBatch.has(file)).forEach(remember);
 
-  const moved = movedAway(run, resent);
+  const moved = await movedAway(run, resent);
 
   // Files that grew come first, so that a copy of one is measured against all that it holds now.
   const candidates = [...files.filter((file) => own.has(file)), ...files.filter((file) => !own.has(file))].flatMap(
@@ -83,9 +84,10 @@ export async function loadedRows(
 }
 
 /** What files last held that have since gone or been overwritten. A log that is rotated has it under another name. */
-function movedAway({ deliveries, plan, request, options }: LoadRun, resent: Resent[]): Delivery[] {
+async function movedAway(run: LoadRun, resent: Resent[]): Promise<Delivery[]> {
+  const { deliveries, options } = run;
   if (resent.length === 0 || options.full) return [];
-  const present = new Set(findFiles(plan.source, request.place).map(({ name }) => name));
+  const present = new Set((await filesOf(run)).map(({ name }) => name));
   return deliveries.earlier.filter(
     (file) =>
       file === deliveries.historyOf('rows', file).findLast(({ rows }) => rows > 0) &&

@@ -84,6 +84,7 @@ export async function applyBatch(
       kind,
       items,
       hasCaught: trapped > 0,
+      hasDuplicates: duplicates > 0,
       deliveries: staged.input.deliveries,
     });
   }

@@ -12,6 +12,7 @@ import type { Column } from '../../warehouse/state';
 import type { Schema } from '../columns/schema';
 import { isRaw, nameOf } from '../columns/uses';
 import { converted, convertedIfPlain, printedReading, quickCast } from '../convert/convert';
+import { shortcut } from '../convert/shortcuts';
 import type { Typed } from '../links/match';
 import type { OtherTable } from '../links/tables';
 import { linkUsesIn } from '../links/uses';
@@ -85,7 +86,8 @@ export class Values {
       const input = isText ? rawText(raw, column.name) : from ? rawName(column.name) : 'null';
       return { column, ...this.conversion(column, input, from ? (from.native ?? TEXT) : column.type) };
     });
-    for (const layer of [0, 1, 2]) this.layers.add(conversions.flatMap(({ layers }) => layers.slice(layer, layer + 1)));
+    for (const layer of [0, 1, 2, 3])
+      this.layers.add(conversions.flatMap(({ layers }) => layers.slice(layer, layer + 1)));
     for (const { column, sql, misfit } of conversions) {
       this.byName.set(column.name, { column, sql, source: sql, misfit, errors: [], origins: new Set([column.name]) });
     }
@@ -204,7 +206,7 @@ export class Values {
     return (node) => linked.get(node) ?? this.resolve(node);
   }
 
-  /** Up to three layers: DuckDB's quick cast, the exact value, and the text of a misfit. */
+  /** Up to four layers: a shortcut for the column's usual spelling, DuckDB's quick cast, the exact value, and the text of a misfit. */
   private conversion(
     column: Column,
     input: string,
@@ -227,9 +229,15 @@ export class Values {
     // Only text holds a JSON "", so a column that has nothing else must learn of it.
     const keepsEmpty =
       !column.type && !raw.isPadded && column.formula === undefined && schema.roleOf(column) === 'free';
+    const short = from === TEXT && isCareful && reading ? shortcut(text, reading) : undefined;
+    const usualValue = this.newName(`${column.name} shortcut`);
+    const cast = quickCast(text, reading?.type ?? TEXT);
+    const value = reading ? (isCareful ? converted : convertedIfPlain)(text, quick, reading) : 'null::varchar';
     const layers: [string, string][] = [
-      [quick, quickCast(text, reading?.type ?? TEXT)],
-      [sql, reading ? (isCareful ? converted : convertedIfPlain)(text, quick, reading) : 'null::varchar'],
+      ...(short ? [[usualValue, short] as [string, string]] : []),
+      // A cast that fails costs as much as ten that do not.
+      [quick, short ? `case when ${usualValue} is null then ${cast} end` : cast],
+      [sql, short ? `coalesce(${usualValue}, ${value})` : value],
       [
         misfit,
         keepsEmpty ? text : `case when ${sql} is null and ${text} <> '' then ${isCareful ? trimmed(text) : text} end`,

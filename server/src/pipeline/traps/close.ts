@@ -14,6 +14,8 @@ export interface Closing {
   kind: 'whole' | 'more' | 'pending';
   /** Whether `temp.caught` has this batch's trapped rows. */
   hasCaught: boolean;
+  /** Whether any of those is in conflict with another row. */
+  hasDuplicates: boolean;
   deliveries: number[];
   /** Where a snapshot was staged only in part, a condition on the items `i` that it speaks for. */
   items?: string;
@@ -94,7 +96,7 @@ function isGone(run: LoadRun, { kind, deliveries, items = 'true' }: Closing, not
 }
 
 /** The items whose key has a newer valid version. */
-function outdated(run: LoadRun, { versions, kind }: Closing, pending: string): string {
+function outdated(run: LoadRun, { versions, kind, hasDuplicates }: Closing, pending: string): string {
   const { schema, table, plan } = run;
   const typed = (sql: string, name: string): string =>
     `try_cast(${sql} as ${table.typeOf(name) ?? TEXT}) as ${identifier(name)}`;
@@ -113,7 +115,7 @@ function outdated(run: LoadRun, { versions, kind }: Closing, pending: string): s
     and ${versions.arrival('d._file')} = ${versions.arrival('s._file')} and s._row in ${rowsWith(['superseded'])}`;
   const valid = [
     `select ${version('s', 's._file')} from temp.staged as s where ${isLive('s')} and s._row not in ${rowsWith(isAppend ? [...LOSING, 'unchanged'] : ['duplicate'])}
-       and not exists (from temp.staged as d where d._row in ${rowsWith(['duplicate'])} and ${isCopy})`,
+       ${hasDuplicates ? `and not exists (from temp.staged as d where d._row in ${rowsWith(['duplicate'])} and ${isCopy})` : ''}`,
   ];
   // What a snapshot finds stored is older than all of it.
   if (kind !== 'whole' && plan.strategy !== 'mirror')

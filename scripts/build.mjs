@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { writeNotices } from './notices.mjs';
 import { DRIVERS, driverBundle, PAGES, root, SQLITE_BINARIES } from './project.mjs';
 
 const dist = join(root, 'dist');
@@ -31,8 +32,11 @@ const separateDrivers = {
   },
 };
 
-function bundle(entry, output, options = {}) {
-  return build({
+const inputs = [];
+
+async function bundle(entry, output, options = {}) {
+  const { metafile } = await build({
+    metafile: true,
     absWorkingDir: root,
     entryPoints: [entry],
     outfile: join(dist, output),
@@ -50,6 +54,7 @@ function bundle(entry, output, options = {}) {
     logLevel: 'warning',
     ...options,
   });
+  inputs.push(...Object.keys(metafile.inputs));
 }
 
 /** The bundle is one function, which the launcher calls. */
@@ -109,3 +114,4 @@ for (const { status, reason } of outcomes) {
   // esbuild has printed its own errors.
   if (!reason.errors) console.error(reason);
 }
+if (process.argv.length === 2) writeNotices(inputs);

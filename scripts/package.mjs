@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { createVSIX } from '@vscode/vsce';
+import { NOTICES } from './notices.mjs';
 import { npm, PAGES, readJson, root, SQLITE_BINARIES } from './project.mjs';
 
 /** The suffix of DuckDB's binding, by VS Code's name for the platform. */
@@ -22,6 +23,7 @@ const CONTENT = [
   ...['cli', 'cli-main', 'extension', 'server', 'server-main', 'worker'].map((name) => `dist/${name}.js`),
   ...PAGES.flatMap((name) => [`dist/pages/${name}.js`, `dist/pages/${name}.css`]),
   'dist/drivers',
+  NOTICES,
   ...['samples/claims/claims.load', 'samples/claims/incoming'],
   ...['syntaxes', 'client/media', 'docs/images', 'README.md', 'CHANGELOG.md', 'LICENSE'],
 ];
@@ -56,9 +58,7 @@ process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
 
 // The extension is laid out in a folder of its own, so that it holds what is listed here and one platform's binding.
 const stage = join(scratch, 'extension');
-const isOptional = (path) => /^[A-Z]|^docs/.test(path);
-const content = CONTENT.filter((path) => !isOptional(path) || existsSync(join(root, path)));
-for (const path of content) cpSync(join(root, path), join(stage, path), { recursive: true });
+for (const path of CONTENT) cpSync(join(root, path), join(stage, path), { recursive: true });
 const sqlite = join(
   SQLITE_BINARIES,
   target.replace('alpine', 'linux'),
@@ -79,5 +79,4 @@ await createVSIX({
   dependencies: false,
   allowMissingRepository: true,
   rewriteRelativeLinks: manifest.repository !== undefined,
-  skipLicense: !content.includes('LICENSE'),
 });

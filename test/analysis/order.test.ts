@@ -45,7 +45,7 @@ test('a name that may be a column makes no cycle', () => {
 });
 
 test('a long chain is ordered', () => {
-  const names = Array.from({ length: 5000 }, (_, index) => `t${index}`);
+  const names = Array.from({ length: 2000 }, (_, index) => `t${index}`);
   const loads = names.map((name, index) => load(name, `from t${index + 1}`));
   expect(orderOf(...loads).map(([name]) => name)).toEqual(names.toReversed());
 });

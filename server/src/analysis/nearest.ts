@@ -1,13 +1,17 @@
 import { distance } from 'fastest-levenshtein';
 
 const NAMES_SHOWN = 12;
+/** Comparing two names takes the product of their lengths. */
+const LONGEST_SLIP = 200;
 
 /** The candidate that `name` is most likely a slip for, if any is close enough to be worth offering. */
 export function nearestName(name: string, candidates: Iterable<string>): string | undefined {
+  if (name.length > LONGEST_SLIP) return undefined;
   const typed = name.toLowerCase();
   let nearest: string | undefined;
   let least = Math.max(1, Math.floor(typed.length / 3)) + 1;
   for (const candidate of candidates) {
+    if (Math.abs(candidate.length - typed.length) >= least) continue;
     const slips = slipsBetween(typed, candidate.toLowerCase());
     if (slips < least) [nearest, least] = [candidate, slips];
   }

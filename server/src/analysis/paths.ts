@@ -1,3 +1,6 @@
+import { SPEC_LIMITS } from '../limits';
+import { NamePattern, splitPattern } from './pattern';
+
 /** Whether a path can match several files. */
 export function isPattern(path: string): boolean {
   return /[*?{]/.test(withoutVariable(path));
@@ -15,23 +18,26 @@ export function withoutVariable(path: string): string {
 
 /** One spelling for the ways to write a path, as far as its text tells. Some file systems ignore letter case. */
 export function plainPath(path: string): string {
+  return stepsOf(path).join('/').toLowerCase();
+}
+
+function stepsOf(path: string): string[] {
   const steps: string[] = [];
   for (const step of path.replace(/^\$\{(\w+)\}/, '$$$1').split(/[/\\]+/)) {
     if (step === '..' && !['..', undefined].includes(steps.at(-1))) steps.pop();
     else if (step !== '.') steps.push(step);
   }
-  return steps.join('/').toLowerCase();
+  return steps;
 }
-
-const WILDCARDS: Record<string, string> = { '*': '[^/]*', '?': '[^/]', '%b': '[a-z]+', '{': '', '}': '' };
 
 /** Whether a source's path or pattern would find a file, by their texts alone. */
 export function mayMatch(pattern: string, path: string): boolean {
-  const source = plainPath(pattern).replace(/%[a-z](?=[^{]*\})|\*+|[^\w]/g, (piece) => {
-    const wildcard = WILDCARDS[piece.startsWith('*') ? '*' : piece];
-    return wildcard ?? (piece.length > 1 ? '\\d+' : `\\${piece}`);
-  });
-  return new RegExp(`^${source}$`).test(plainPath(path));
+  if (Math.max(pattern.length, path.length) > SPEC_LIMITS.path) return false;
+  const [segments, names] = [splitPattern(stepsOf(pattern).join('/')), stepsOf(path)];
+  return (
+    segments.length === names.length &&
+    segments.every((segment, index) => new NamePattern(segment).match(names[index] ?? ''))
+  );
 }
 
 export function isOnS3(path: string): boolean {

@@ -1,7 +1,7 @@
 import type { SourceSchema } from '../protocol';
 import type { Name } from '../syntax/expression';
 import { clausesOf, type LoadNode } from '../syntax/tree';
-import { columnName, matchName } from './names';
+import { columnName, NameIndex } from './names';
 import type { Link, LoadPlan } from './plan';
 import type { Tables } from './tables';
 
@@ -40,6 +40,7 @@ export class LoadScope {
   /** The table that it reads in place of files, where the spec describes that. */
   readonly upstream: Table | undefined;
   private readonly byName = new Map<string, Column>();
+  private readonly names = new NameIndex();
 
   constructor(
     readonly node: LoadNode,
@@ -54,9 +55,11 @@ export class LoadScope {
     const isInWarehouse = plan.upstream && plan.upstream.kind !== 'database';
     const schema: SourceSchema = (this.schema = isInWarehouse ? ofTable : ofSource);
     this.sourceNames = schema.columns?.map(({ name }) => name);
-    const inSource = (name: string): string | undefined => matchName(name, this.sourceNames ?? []);
+    const ofHeaders = new NameIndex(this.sourceNames);
+    const inSource = (name: string): string | undefined => ofHeaders.match(name);
     const add = (column: Column, replaces?: string): void => {
-      if (replaces !== undefined) this.byName.delete(replaces);
+      if (replaces !== undefined && this.byName.delete(replaces)) this.names.remove(replaces);
+      if (!this.byName.has(column.name)) this.names.add(column.name);
       this.byName.set(column.name, column);
     };
 
@@ -69,11 +72,13 @@ export class LoadScope {
       add({ kind: 'source', name, type }, [name, ...headers].map(inSource).find(Boolean));
     }
     for (const name of plan.ignore.columns) add({ kind: 'ignored', name }, inSource(name));
+    const computed = new Map(
+      plan.steps.toReversed().flatMap((step) => (step.kind === 'computed' ? [[step.column, step]] : [])),
+    );
     for (const { name, end } of clausesOf(node, 'computed')) {
-      const column = name && columnName(name.text);
-      const step = plan.steps.find((other) => other.kind === 'computed' && other.column === column);
-      const isFirst = step?.kind === 'computed' && this.byName.get(step.column)?.kind !== 'computed';
-      if (isFirst) add({ kind: 'computed', name: step.column, type: step.type, from: end });
+      const step = name && computed.get(columnName(name.text));
+      if (step && this.byName.get(step.column)?.kind !== 'computed')
+        add({ kind: 'computed', name: step.column, type: step.type, from: end });
     }
   }
 
@@ -82,7 +87,8 @@ export class LoadScope {
   }
 
   find(name: string): Column | undefined {
-    return this.byName.get(columnName(name)) ?? this.byName.get(matchName(name, [...this.byName.keys()]) ?? '');
+    const known = this.names.match(name);
+    return known === undefined ? undefined : this.byName.get(known);
   }
 
   link(name: Name): Link | undefined {

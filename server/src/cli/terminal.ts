@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
 import { messageOf, Refusal } from '../failure';
+import { SPEC_LIMITS } from '../limits';
 import type { SpecFile } from '../operations/spec';
+import { TOO_LONG } from '../syntax/size';
 
 export type Output = Writable & { isTTY?: boolean };
 
@@ -55,6 +57,8 @@ export function tabulate(rows: string[][], isNumber: (column: number) => boolean
 export function readSpec({ cwd }: Terminal, label: string): SpecFile {
   const absolute = path.resolve(cwd, label);
   if (!fs.existsSync(absolute)) throw new Refusal(`There is no spec at ${label}.`);
+  // No character takes more than three bytes for each unit of its length.
+  if (fs.statSync(absolute).size > 3 * SPEC_LIMITS.characters) throw new Refusal(`${label}: ${TOO_LONG}`);
   try {
     return { path: absolute, label, text: new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(absolute)) };
   } catch (error) {

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { Failure } from '../failure';
+import { refuseWriting } from '../sources/read-only';
 import { EngineError } from '../warehouse/session';
 import { Warehouse } from '../warehouse/warehouse';
 import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
@@ -14,10 +15,10 @@ export async function queryWarehouse(
   await Warehouse.use(warehousePath, { mode: 'read', waitSeconds: DEFAULT_WAIT_SECONDS }, async ({ session }) => {
     await session.run('set enable_external_access = false; set lock_configuration = true');
     try {
+      await refuseWriting(session, sql, '`query`');
       for await (const rows of session.stream(sql)) await take(rows);
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
-      if (/single SELECT/i.test(error.detail)) throw new Failure('`query` is read-only, and takes one `select`.');
       const hint = fs.existsSync(warehousePath)
         ? ''
         : `\nThere is no warehouse at ${warehousePath} yet: run the spec first.`;

@@ -1,4 +1,5 @@
 import { Failure } from '../failure';
+import { MOST_COLUMNS, refuseTooWide } from '../limits';
 import { counted } from '../words';
 import { OptionNeeded, type ReadingContext } from './part';
 
@@ -13,15 +14,17 @@ export const TOP_LINES = 100;
 const TITLE_LINES = 30;
 
 export function firstHaving(lines: TopLine[], test: ((headers: string[]) => boolean) | undefined): TopLine | undefined {
-  return test && lines.slice(0, TITLE_LINES).find(({ cells }) => test(cells));
+  return test && lines.slice(0, TITLE_LINES).find(({ cells }) => cells.length <= MOST_COLUMNS && test(cells));
 }
 
 /** `where` names the file, or its sheet. `header none` gives line 0. */
-export function findHeader(
-  lines: TopLine[],
-  where: string,
-  { source, clues, notify }: ReadingContext,
-): TopLine | undefined {
+export function findHeader(lines: TopLine[], where: string, context: ReadingContext): TopLine | undefined {
+  const header = chooseHeader(lines, where, context);
+  refuseTooWide(where, header?.cells.length ?? 0);
+  return header;
+}
+
+function chooseHeader(lines: TopLine[], where: string, { source, clues, notify }: ReadingContext): TopLine | undefined {
   const [first] = lines;
   if (!first) return undefined;
   if (source.header === 'none') return { line: 0, cells: clues.declared };

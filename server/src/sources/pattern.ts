@@ -1,67 +1,6 @@
-import { escapeRegex } from '../sql/quote';
+import { type DateParts, MONTHS } from '../analysis/pattern';
 
-const MONTHS = [
-  'january',
-  'february',
-  'march',
-  'april',
-  'may',
-  'june',
-  'july',
-  'august',
-  'september',
-  'october',
-  'november',
-  'december',
-];
-const WORD_CODES: Record<string, string> = {
-  b: MONTHS.map((month) => month.slice(0, 3)).join('|'),
-  B: MONTHS.join('|'),
-};
-const FIXED_WIDTHS: Record<string, number> = { Y: 4, y: 2, j: 3 };
-
-/** The parts of a date, by their code: `Y`, `m`, `d` and so on. */
-export type DateParts = Record<string, string>;
-
-/** One folder's or file's name in a pattern. `*`, `?` and `{…}` are special, and nothing else is. */
-export class NamePattern {
-  private readonly codes: string[] = [];
-  private readonly regex: RegExp;
-
-  constructor(readonly text: string) {
-    const source = text.normalize('NFC').replace(/\{[^{}]*\}|\*+|[^]/gu, (piece) => {
-      if (piece.startsWith('*')) return '.*?';
-      if (piece === '?') return '.';
-      return piece.length > 1 && piece.startsWith('{') ? this.dateSource(piece.slice(1, -1)) : escapeRegex(piece);
-    });
-    this.regex = new RegExp(`^${source}$`, 'isu');
-  }
-
-  get isPlain(): boolean {
-    return !/[*?{]/.test(this.text);
-  }
-
-  match(name: string): DateParts | undefined {
-    const found = this.regex.exec(name.normalize('NFC'));
-    return found ? Object.fromEntries(this.codes.map((code, index) => [code, found[index + 1] ?? ''])) : undefined;
-  }
-
-  private dateSource(format: string): string {
-    // A field may lack its leading zero only where something parts it from its neighbours.
-    const least = /%[^bB]%[^bB]/.test(format) ? 2 : 1;
-    return format.replace(/%(.)|[^]/gu, (piece, code?: string) => {
-      if (code === undefined) return escapeRegex(piece);
-      this.codes.push(code);
-      return `(${WORD_CODES[code] ?? `\\d{${FIXED_WIDTHS[code] ?? `${least},2`}}`})`;
-    });
-  }
-}
-
-/** A date may run over several folders, as in `{%Y/%m}/a.csv`. */
-export function splitPattern(pattern: string): string[] {
-  const slashed = pattern.replaceAll('\\', '/');
-  return slashed.replace(/\{[^{}]*\}/g, (date) => date.replaceAll('/', '}/{')).split('/');
-}
+export { type DateParts, NamePattern, splitPattern } from '../analysis/pattern';
 
 export function hasTimeOfDay(pattern: string): boolean {
   return /\{[^}]*%[HMS]/.test(pattern);

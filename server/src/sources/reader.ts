@@ -1,6 +1,7 @@
+import fs from 'node:fs';
 import type { FileFormat } from '../analysis/plan';
 import { Failure } from '../failure';
-import { number } from '../words';
+import { refuseTooWide } from '../limits';
 import { CsvReader } from './csv/reader';
 import type { SourceFile } from './files';
 import { JsonReader } from './json/reader';
@@ -8,7 +9,9 @@ import { ParquetReader } from './parquet';
 import type { FormatReader, Part, ReadingContext } from './part';
 import { XlsxReader } from './xlsx/reader';
 
-const MOST_COLUMNS = 5000;
+/** What a server sends in place of a file: a login page, or an error in HTML or XML. */
+const MARKUP = /^\s*<(?:!doctype\s|!--|\?xml\s|(?:html|head|body|title|h1)[\s>])/i;
+const MARKUP_BYTES = 1024;
 
 const READERS: Record<FileFormat, new (context: ReadingContext) => FormatReader> = {
   csv: CsvReader,
@@ -39,16 +42,14 @@ export class SourceReader {
   /** Nothing for a file that holds neither a header nor rows. */
   async read(file: SourceFile, delivery: number): Promise<Part | undefined> {
     if (file.size === 0) return undefined;
-    const format = this.context.source.format ?? formatOf(file);
+    const { source } = this.context;
+    const format = source.format ?? formatOf(file);
     await file.fetch?.();
+    if (source.format !== 'csv' || source.header !== 'none') refuseMarkup(file);
     const reader = this.readers.get(format) ?? new READERS[format](this.context);
     this.readers.set(format, reader);
     const part = await reader.read(file, delivery);
-    if (part && part.fields.length > MOST_COLUMNS) {
-      throw new Failure(
-        `${file.path} has ${number(part.fields.length)} columns, and the limit is ${number(MOST_COLUMNS)}.`,
-      );
-    }
+    refuseTooWide(file.path, part?.fields.length ?? 0);
     return part;
   }
 }
@@ -61,4 +62,19 @@ function formatOf(file: SourceFile): FileFormat {
     );
   }
   return Object.hasOwn(FORMATS_BY_ENDING, ending) ? (FORMATS_BY_ENDING[ending] ?? 'csv') : 'csv';
+}
+
+/** Read as CSV, a page would be a table of one column, and replace the real one. */
+function refuseMarkup(file: SourceFile): void {
+  const top = Buffer.alloc(MARKUP_BYTES);
+  const handle = fs.openSync(file.absolute, 'r');
+  try {
+    fs.readSync(handle, top);
+  } finally {
+    fs.closeSync(handle);
+  }
+  if (!MARKUP.test(top.toString())) return;
+  throw new Failure(
+    `${file.path} is a web page or XML, such as the error page of a download that failed. Fetch the file again; to load its lines as they are, write \`as csv header none\`.`,
+  );
 }

@@ -1,4 +1,5 @@
 import { tokenMatcher, type IToken } from 'chevrotain';
+import { SPEC_LIMITS } from '../limits';
 import { CLAUSE_WORDS, CONTINUATION_WORDS, isOneOf, TOP_LEVEL_WORDS } from './keywords';
 import { Comparison, Concatenation, keywordOf, LineBreak, Power, Product, Sign, T } from './tokens';
 
@@ -63,8 +64,9 @@ function matchBrackets(tokens: IToken[]): Map<number, number> {
     if (tokenType === T['{'] || tokenType === T['}']) open = [];
     const opener = OPENERS.get(tokenType);
     if (!opener || (tokenType === T.end && isOperand(tokens[index - 1]))) continue;
-    const depth = open.findLastIndex((candidate) => tokens[candidate]?.tokenType === opener);
-    if (depth >= 0) closers.set(open.splice(depth)[0] ?? index, index);
+    const near = open.slice(-SPEC_LIMITS.nesting);
+    const depth = near.findLastIndex((candidate) => tokens[candidate]?.tokenType === opener);
+    if (depth >= 0) closers.set(open.splice(depth - near.length)[0] ?? index, index);
   }
   return closers;
 }

@@ -1,6 +1,7 @@
 import type { IToken } from 'chevrotain';
 import { logicalLines, startsStatement, type LogicalLine } from './lines';
 import { firstProblem } from './problems';
+import { problemOfSize, TOO_DEEP } from './size';
 import { readStatement } from './statement';
 import { spanOf, tokenize } from './tokens';
 import type { LoadNode, SpecTree, Statement, SyntaxProblem } from './tree';
@@ -27,7 +28,10 @@ export function parse(text: string): ParsedSpec {
     problems: [],
     lines: [],
   };
-  for (const line of logicalLines(tokens)) {
+  const lines = logicalLines(tokens);
+  const excess = problemOfSize(text, lines);
+  if (excess) return { ...spec, problems: [excess] };
+  for (const line of lines) {
     for (const parsed of parseLine(line, openLoad(spec) !== undefined)) {
       spec.lines.push(parsed);
       const problem = place(parsed.statement, spec) ?? parsed.problem;
@@ -57,9 +61,7 @@ function parseStatement(tokens: IToken[], inLoad: boolean): ParsedLine {
     (token) => token && spanOf(token),
   );
   const reading = readStatement(tokens);
-  const problem = reading
-    ? firstProblem(tokens, reading, inLoad)
-    : { ...keyword, message: 'This clause is nested too deeply. Split it into computed columns, or use `in (…)`.' };
+  const problem = reading ? firstProblem(tokens, reading, inLoad) : { ...keyword, message: TOO_DEEP };
   const body = reading?.body ?? { kind: 'unknown' };
   return { tokens, problem, statement: { start: keyword.start, end: last.end, keyword, broken: !!problem, ...body } };
 }

@@ -1,12 +1,13 @@
 import type { IToken } from 'chevrotain';
+import { SPEC_LIMITS } from '../limits';
 import { childrenOf, type Expression } from './expression';
 import { StatementParser, type Reading } from './grammar/statements';
 import { KEYWORDS } from './keywords';
 import { retype, T, Text } from './tokens';
 import { expressionsOf } from './tree';
 
-/** Well within the call stack of every walk over a tree, and within DuckDB's own limit of 1,000. */
-const MAX_DEPTH = 500;
+/** Each keyword that is tried costs a reading of the whole clause. */
+const MOST_TOKENS_PROBED = 1000;
 
 let parser: StatementParser | undefined;
 
@@ -14,7 +15,7 @@ let parser: StatementParser | undefined;
 export function readStatement(tokens: IToken[]): Reading | undefined {
   try {
     const reading = (parser ??= new StatementParser()).read(tokens);
-    return tokens.length > MAX_DEPTH / 2 && isTooDeep(expressionsOf(reading.body)) ? undefined : reading;
+    return tokens.length > SPEC_LIMITS.depth / 2 && isTooDeep(expressionsOf(reading.body)) ? undefined : reading;
   } catch (error) {
     if (error instanceof RangeError) return undefined;
     throw error;
@@ -23,7 +24,7 @@ export function readStatement(tokens: IToken[]): Reading | undefined {
 
 function isTooDeep(expressions: Expression[]): boolean {
   let level = expressions;
-  for (let depth = 0; level.length > 0 && depth < MAX_DEPTH; depth++) level = level.flatMap(childrenOf);
+  for (let depth = 0; level.length > 0 && depth < SPEC_LIMITS.depth; depth++) level = level.flatMap(childrenOf);
   return level.length > 0;
 }
 
@@ -35,6 +36,7 @@ export function takes(reading: Reading | undefined, token: IToken): reading is R
 
 /** The keywords that could stand in the place of `word`, after `before`. Found by trying them all on the grammar. */
 export function keywordsAfter(before: IToken[], word: IToken): string[] {
+  if (before.length > MOST_TOKENS_PROBED) return [];
   // Some words are keywords only before a name, a bracket or a text.
   const followers = [T.zone, T['('], Text].map((type) => retype({ ...word, startOffset: word.startOffset + 1 }, type));
   return KEYWORDS.filter((keyword) => {

@@ -1,4 +1,5 @@
 import { createToken, Lexer, type CustomPatternMatcherFunc, type IToken, type TokenType } from 'chevrotain';
+import { SPEC_LIMITS } from '../limits';
 import type { Span } from './expression';
 import { KEYWORDS, RESERVED_WORDS, type Keyword } from './keywords';
 
@@ -110,9 +111,9 @@ export const VOCABULARY: TokenType[] = [...lexed, ...keywords.values(), ...categ
 // Safe mode leaves out an analysis of the patterns that takes longer than lexing a spec does.
 const lexer = new Lexer(lexed, { positionTracking: 'onlyOffset', safeMode: true, skipValidations: true });
 
-/** Every character is white space, or in a comment or a token: what fits nothing else is `Stray`. */
+/** Every character is white space, or in a comment or a token: what fits nothing else is `Stray`. A spec that is too long has none. */
 export function tokenize(text: string): { tokens: IToken[]; comments: IToken[] } {
-  const { tokens, groups } = lexer.tokenize(text);
+  const { tokens, groups } = lexer.tokenize(text.length > SPEC_LIMITS.characters ? '' : text);
   return {
     tokens: tokens.map((token) => {
       const keyword = token.tokenType === Word ? keywords.get(token.image.toLowerCase()) : undefined;

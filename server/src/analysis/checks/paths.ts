@@ -1,5 +1,7 @@
+import { SPEC_LIMITS } from '../../limits';
 import { schemeOf } from '../../syntax/secrets';
 import { clausesOf, type Literal } from '../../syntax/tree';
+import { number } from '../../words';
 import { error, warning, type Diagnostic } from '../diagnostic';
 import { withoutVariable } from '../paths';
 import type { LoadScope } from '../scope';
@@ -10,6 +12,10 @@ export function* checkPaths({ node, schema }: LoadScope): Iterable<Diagnostic> {
   for (const [index, { source }] of [...clausesOf(node, 'from'), ...clausesOf(node, 'keys from')].entries()) {
     if (!source.path) continue;
     const problems = [...checkSourcePath(source.path)];
+    if (source.path.value.length > SPEC_LIMITS.path) {
+      const message = `This path is longer than the limit of ${number(SPEC_LIMITS.path)} characters.`;
+      problems.push(error('unsupported-path', source.path, message));
+    }
     const dateProblem = problemOfDates(withoutVariable(source.path.value));
     if (dateProblem) problems.push(error('invalid-path-date', source.path, dateProblem));
     if (index === 0 && schema.problem && problems.length === 0)

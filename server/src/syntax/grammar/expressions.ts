@@ -1,4 +1,5 @@
 import type { IOrAlt, ParserMethod, TokenType } from 'chevrotain';
+import { SPEC_LIMITS } from '../../limits';
 import type { BinaryOperator, Expression } from '../expression';
 import { Comparison, Concatenation, Numeral, Power, Product, Sign, spanOf, T, Text } from '../tokens';
 import { CallParser } from './calls';
@@ -131,12 +132,16 @@ export abstract class ExpressionParser extends CallParser {
       operand,
       ...this.spanFrom(first),
     });
-    return this.OR([
+    // Whatever stands inside something else comes by here.
+    if (this.nesting++ > SPEC_LIMITS.nesting) throw new RangeError('Nested too deeply');
+    const operand = this.OR([
       { ALT: () => this.CONSUME(T.not) && unary('not', this.SUBRULE(this.test)) },
       { ALT: () => unary(this.CONSUME(Sign).image === '-' ? '-' : '+', this.SUBRULE(this.prefixed)) },
       { GATE: () => !this.startsMessage(), ALT: () => this.SUBRULE(this.postfixed) },
       { ALT: () => this.missing('a value') },
     ]);
+    this.nesting--;
+    return operand;
   });
 
   private readonly postfixed: Rule = this.RULE('postfixed', (): Expression => {

@@ -26,6 +26,7 @@ export class StatementParser extends SourceParser {
   read(tokens: IToken[]): Reading {
     this.input = [...tokens];
     this.gaps = [];
+    this.nesting = 0;
     this.roles = new Map();
     return this.line();
   }

@@ -37,6 +37,8 @@ const CALL_NUMBERS = new Map(VOCABULARY.map((type, index) => [type, index + 10])
  */
 export abstract class TolerantParser extends EmbeddedActionsParser {
   protected gaps: Gap[] = [];
+  /** How many operands are open. */
+  protected nesting = 0;
   protected roles = new Map<IToken, NameRole>();
 
   constructor(validate: boolean) {

@@ -13,7 +13,9 @@ function format(name, file, from, { query = base, written } = {}) {
   return { name, measure };
 }
 
-const readJson = (file) => `read_json('${file}', columns = ${typesOf(COLUMNS)})`;
+const readJson = (file, columns = COLUMNS) => `read_json('${file}', columns = ${typesOf(columns)})`;
+const nested = (rows) =>
+  `select *, {place: {region: region}, codes: [score, provider_id]} as visit from (${base(rows)})`;
 
 const xlsx = {
   name: 'xlsx',
@@ -34,6 +36,9 @@ export default [
   format('CSV, all quoted', 'in_0.csv', readCsv, { written: 'force_quote *' }),
   format('gzip', 'in_0.csv.gz', readCsv),
   format('JSON Lines', 'in_0.jsonl', readJson),
+  format('JSON Lines, nested', 'in_0.jsonl', (file) => readJson(file, { ...COLUMNS, visit: 'json' }), {
+    query: nested,
+  }),
   format('JSON array', 'in_0.json', readJson, { written: 'array' }),
   format('Parquet', 'in_0.parquet', (file) => `read_parquet('${file}')`),
   xlsx,

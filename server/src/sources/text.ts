@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import fs from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
@@ -8,6 +9,9 @@ import { OptionNeeded } from './part';
 
 /** The most characters that one line, or one row of JSON, may have. */
 export const LONGEST_RECORD = 16_000_000;
+
+/** Strings of this size are quick to make and to collect; one of a megabyte is neither. */
+const PIECE_BYTES = 1 << 16;
 
 /** Takes the next bytes, or none at the end. Throws on bytes that the encoding does not have. */
 type Decode = (bytes?: Buffer) => string;
@@ -22,6 +26,13 @@ export function recordTooLong(file: SourceFile, line: number): Failure {
   );
 }
 
+export function linesIn(text: string): number {
+  if (text.includes('\r')) return 1 + (text.match(/\r\n?|\n/g)?.length ?? 0);
+  let lines = 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
 function markedEncoding(bytes: Buffer): string | undefined {
   const start = bytes.toString('hex', 0, 3);
   if (start === 'efbbbf') return 'utf-8';
@@ -31,7 +42,13 @@ function markedEncoding(bytes: Buffer): string | undefined {
 export async function decoderFor(encoding: string): Promise<Decode> {
   if (/^utf-(8|16le|16be)$/i.test(encoding)) {
     const unicode = new TextDecoder(encoding, { fatal: true });
-    return (bytes) => unicode.decode(bytes, { stream: bytes !== undefined });
+    // The decoder must see the start, for a byte order mark, and the rest of any character that it has begun.
+    let isAfterAscii = false;
+    return (bytes) => {
+      if (bytes && isAfterAscii && isAscii(bytes)) return bytes.toString('latin1');
+      isAfterAscii = unicode.encoding === 'utf-8' && !!bytes?.length && isAscii(bytes.subarray(-1));
+      return unicode.decode(bytes, { stream: bytes !== undefined });
+    };
   }
   const decoder = (await import('iconv-lite')).default.getDecoder(encoding);
   return (bytes) => {
@@ -57,6 +74,7 @@ export class TextWindow {
   isLast = false;
   encoding: string;
   private readonly bytes: AsyncGenerator<Buffer, void>;
+  private undecoded?: Buffer;
   private decode?: Decode;
 
   constructor(
@@ -71,7 +89,7 @@ export class TextWindow {
   async advance(offset: number, least = 1): Promise<void> {
     const pieces = [this.text.slice(offset)];
     for (let read = 0; read < least && !this.isLast; read += pieces.at(-1)?.length ?? 0)
-      pieces.push(await this.nextPiece());
+      pieces.push(await this.nextPiece(Math.max(least - read, PIECE_BYTES)));
     this.text = pieces.join('');
   }
 
@@ -79,9 +97,10 @@ export class TextWindow {
     await this.bytes.return();
   }
 
-  private async nextPiece(): Promise<string> {
-    const next = await this.bytes.next();
-    const bytes = next.done ? undefined : next.value;
+  private async nextPiece(mostBytes: number): Promise<string> {
+    const chunk = this.undecoded?.length ? this.undecoded : (await this.bytes.next()).value || undefined;
+    const bytes = chunk?.subarray(0, mostBytes);
+    this.undecoded = chunk?.subarray(mostBytes);
     this.isLast = !bytes;
     if (bytes && !this.decode) {
       this.encoding = markedEncoding(bytes) ?? this.encoding;

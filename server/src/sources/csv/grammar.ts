@@ -1,4 +1,5 @@
 import { escapeRegex } from '../../sql/quote';
+import { linesIn } from '../text';
 
 export interface CsvRecord {
   /** Absent where its quotes are broken. It then is a single line, so that a stray quote cannot swallow the rows below. */
@@ -9,7 +10,7 @@ export interface CsvRecord {
   lines: number;
 }
 
-const LINE_END = /\r\n?|\n/g;
+const UNQUOTED_LINE = /([^"\r\n]*)(?:\r\n?|\n)/y;
 const REST_OF_LINE = /([^\r\n]*)(?:\r\n?|\n|$)/y;
 
 /**
@@ -21,6 +22,7 @@ export class CsvGrammar {
   private readonly unclosed: RegExp;
   private readonly blank: RegExp;
   private readonly plainField: string;
+  private readonly anyField: string;
 
   constructor(readonly delimiter: string) {
     const [between, inClass] = [escapeRegex(delimiter), delimiter.replace(/[\\\]^-]/, '\\$&')];
@@ -33,14 +35,15 @@ export class CsvGrammar {
     this.unclosed = new RegExp(`${padding}"${quoted}$`, 'y');
     // Old programs end a file with Ctrl-Z.
     this.blank = new RegExp(`^(?:[\\s\\x1a${inClass}]|""(?!"))*$`);
-    this.plainField = `(?:[^${inClass}"\\r\\n]*|"[^"\\r\\n]*(?:""[^"\\r\\n]*)*")`;
+    this.plainField = `(?:[^${inClass}"\\r\\n]*|"${quoted}")`;
+    this.anyField = `[^${inClass}\\r\\n]*`;
   }
 
   isBlank(text: string): boolean {
     return this.blank.test(text);
   }
 
-  /** A sticky pattern for a record of one line and `width` fields, with nothing odd about it, up to its line end. */
+  /** A sticky pattern for a record of `width` fields, with nothing odd about it, up to its line end. */
   regular(width: number): RegExp {
     return new RegExp(
       `(?:${this.plainField}${escapeRegex(this.delimiter)}){${width - 1}}${this.plainField}(?=[\\r\\n])`,
@@ -48,8 +51,18 @@ export class CsvGrammar {
     );
   }
 
+  /** A pattern that finds a line which has not `width` fields, if quotes are taken for ordinary characters. */
+  lineOfOtherWidth(width: number): RegExp {
+    const row = `(?:${this.anyField}${escapeRegex(this.delimiter)}){${width - 1}}${this.anyField}`;
+    return new RegExp(String.raw`(?:^|\n|\r(?!\n))(?!${row}(?:[\r\n]|$))`);
+  }
+
   /** Nothing where the record may go on past the end of `text`, unless that `isLast`. */
   recordAt(text: string, start: number, isLast: boolean): CsvRecord | undefined {
+    UNQUOTED_LINE.lastIndex = start;
+    const line = UNQUOTED_LINE.exec(text)?.[1];
+    if (line !== undefined && UNQUOTED_LINE.lastIndex < text.length)
+      return { cells: line.split(this.delimiter), text: line, next: UNQUOTED_LINE.lastIndex, lines: 1 };
     const cells: string[] = [];
     for (let at = start; ; at = this.field.lastIndex) {
       this.field.lastIndex = this.unclosed.lastIndex = at;
@@ -61,7 +74,7 @@ export class CsvGrammar {
       const next = this.field.lastIndex;
       if (next === text.length && !isLast) return undefined;
       const whole = text.slice(start, next - ending.length);
-      return { cells, text: whole, next, lines: 1 + (whole.match(LINE_END)?.length ?? 0) };
+      return { cells, text: whole, next, lines: linesIn(whole) };
     }
   }
 

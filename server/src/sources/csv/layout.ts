@@ -83,7 +83,8 @@ function topOf(
     const record = grammar.recordAt(window.text, offset, window.isLast);
     if (!record) break;
     const isAboveHeader = typeof header === 'number' && line < header;
-    if (!isAboveHeader && !grammar.isBlank(record.text)) top.push({ ...record, line, cells: record.cells ?? [] });
+    if (!isAboveHeader && !grammar.isBlank(record.text))
+      top.push({ line, cells: record.cells ?? [], next: record.next, lines: record.lines });
     [offset, line] = [record.next, line + record.lines];
   }
   return { grammar, top };

@@ -9,7 +9,7 @@ import { CsvTranscriber } from './transcribe';
 
 /** Below this, copying a file costs less than giving DuckDB one more to open. */
 const IN_PLACE_BYTES = 1 << 20;
-const TOP_CHARACTERS = 1 << 18;
+const TOP_CHARACTERS = 1 << 20;
 
 export class CsvReader implements FormatReader {
   private readonly transcripts = new Map<string, TranscriptScan>();

@@ -1,7 +1,7 @@
 import type { SourceFile } from '../files';
 import type { ReadingContext } from '../part';
 import { chunksOf } from '../bytes';
-import { LONGEST_RECORD, recordTooLong, type TextWindow } from '../text';
+import { linesIn, LONGEST_RECORD, recordTooLong, type TextWindow } from '../text';
 import { type CsvRecord, lineAt } from './grammar';
 import type { CsvLayout } from './layout';
 import type { TranscriptScan } from './scans';
@@ -9,13 +9,17 @@ import type { TranscriptScan } from './scans';
 const LINE_FEED = 10;
 const CARRIAGE_RETURN = 13;
 
+/** One that `isRegular` has not been cut into cells, and is copied as it stands. */
+type Found = Omit<CsvRecord, 'next'> & { isRegular?: true };
+
 /** Copies a file's records to a transcript, and sets aside those that are no rows. */
 export class CsvTranscriber {
   private readonly width: number;
   /** A line may stop short of columns that have no name. */
   private readonly leastWidth: number;
   /** The last records seen, which may yet turn out to be the footer. */
-  private readonly tail: { line: number; record: CsvRecord }[] = [];
+  private readonly tail: { line: number; record: Found }[] = [];
+  private otherWidth?: RegExp;
   private hasNoticed = false;
 
   constructor(
@@ -30,20 +34,19 @@ export class CsvTranscriber {
   }
 
   async all(window: TextWindow): Promise<void> {
-    const { source, rowLimit = Infinity } = this.context;
+    const { rowLimit = Infinity } = this.context;
     const { grammar } = this.layout;
-    const regular = source.footer > 0 ? undefined : grammar.regular(this.width);
+    const regular = grammar.regular(this.width);
     const lastLine = this.layout.line + rowLimit;
     let { offset, line } = this.layout;
     while (line < lastLine && (offset < window.text.length || !window.isLast)) {
       const { text } = window;
-      if (regular) regular.lastIndex = offset;
+      regular.lastIndex = offset;
       // A match at the very end might be the first half of a CRLF.
-      if (regular?.test(text) && regular.lastIndex + 1 < text.length) {
+      if (regular.test(text) && regular.lastIndex + 1 < text.length && regular.lastIndex - offset <= LONGEST_RECORD) {
         const end = regular.lastIndex;
-        if (end > offset) this.scan.row(this.delivery, line, text.slice(offset, end));
+        line += this.takeRegular(line, text.slice(offset, end));
         offset = end + (text.charCodeAt(end) === CARRIAGE_RETURN && text.charCodeAt(end + 1) === LINE_FEED ? 2 : 1);
-        line++;
         continue;
       }
       const isOverlong = text.length - offset > LONGEST_RECORD;
@@ -72,7 +75,7 @@ export class CsvTranscriber {
         const text = ended.replace(/\r?\n?$/, '');
         regular.lastIndex = 0;
         if (text !== '' && regular.test(`${text}\n`) && regular.lastIndex === text.length) {
-          this.scan.row(this.delivery, line, text);
+          this.takeRegular(line, text);
           continue;
         }
         const record = grammar.recordAt(text, 0, true);
@@ -83,21 +86,34 @@ export class CsvTranscriber {
     return counted === total;
   }
 
-  private take(line: number, record: CsvRecord): void {
+  /** Gives how many lines it has. */
+  private takeRegular(line: number, text: string): number {
+    const lines = linesIn(text);
+    if (this.context.source.footer > 0) this.take(line, { text, lines, isRegular: true });
+    else if (text !== '') this.copy(line, { text, lines, isRegular: true });
+    return lines;
+  }
+
+  private take(line: number, record: Found): void {
     if (this.layout.grammar.isBlank(record.text)) return;
     this.tail.push({ line, record });
     const ready = this.tail.length > this.context.source.footer ? this.tail.shift() : undefined;
-    if (!ready) return;
-    const { cells, text } = ready.record;
-    if (cells && ready.record.lines > 1) this.noticeSwallowed(ready.line, ready.record);
-    if (cells && this.fits(cells)) this.scan.cells(this.delivery, ready.line, cells);
-    else this.scan.aside(this.delivery, ready.line, 'malformed', text);
+    if (ready) this.copy(ready.line, ready.record);
+  }
+
+  private copy(line: number, record: Found): void {
+    const { cells, text, lines, isRegular } = record;
+    if ((isRegular ?? cells) && lines > 1) this.noticeSwallowed(line, record);
+    if (isRegular) this.scan.row(this.delivery, line, text);
+    else if (cells && this.fits(cells)) this.scan.cells(this.delivery, line, cells);
+    else this.scan.aside(this.delivery, line, 'malformed', text);
   }
 
   /** Two stray quotes, such as an inch mark below an opening one, make one valid record of several rows. */
-  private noticeSwallowed(line: number, { text, lines }: CsvRecord): void {
-    const isRow = (own: string): boolean => own.split(this.layout.grammar.delimiter).length === this.width;
-    if (this.hasNoticed || this.width < 2 || !text.split(/\r\n?|\n/).every(isRow)) return;
+  private noticeSwallowed(line: number, { text, lines }: Found): void {
+    if (this.hasNoticed || this.width < 2) return;
+    this.otherWidth ??= this.layout.grammar.lineOfOtherWidth(this.width);
+    if (this.otherWidth.test(text)) return;
     this.hasNoticed = true;
     this.context.notify(
       `Quotes make one row of lines ${line} to ${line + lines - 1} of ${this.file.path}, though each looks like a row. If they are rows, put the values that have a quote in quotes, and double it there.`,

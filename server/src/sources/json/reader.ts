@@ -3,15 +3,22 @@ import type { SourceFile } from '../files';
 import type { Field, FormatReader, Part, ReadingContext } from '../part';
 import { TextWindow } from '../text';
 import { findRows } from './rows';
-import { compacted, visitMembers } from './slices';
+import { RowShape } from './shape';
+import { compacted, isNested, visitMembers } from './slices';
 
 /** A field's place in the transcript. Strings go in one slot and all else in another, so that `"1"` and `1` stay apart. */
 interface Slots {
   header: string;
   text: string;
   other: string;
+  /** What stands before a value of each kind in the transcript. Another value's includes its opening quote. */
+  beforeText: string;
+  beforeOther: string;
   /** The last row that had it. */
   row: number;
+  /** The last file with a valid row that had it, and that had it nested. */
+  seenIn: number;
+  nestedIn: number;
 }
 
 export class JsonReader implements FormatReader {
@@ -19,7 +26,13 @@ export class JsonReader implements FormatReader {
   /** By the key as it is written, and by what that means. */
   private readonly byKey = new Map<string, Slots>();
   private readonly byHeader = new Map<string, Slots>();
+  private readonly shape = new RowShape();
+  /** Those of the shape's keys. */
+  private shapeSlots: Slots[] = [];
   private rows = 0;
+  private files = 0;
+  /** Of the file that is being read, in the order in which they came. */
+  private seen: Slots[] = [];
 
   constructor(private readonly context: ReadingContext) {
     this.scan = new CellScan(context.scratch);
@@ -27,13 +40,13 @@ export class JsonReader implements FormatReader {
 
   async read(file: SourceFile, delivery: number): Promise<Part | undefined> {
     const { source, rowLimit = Infinity } = this.context;
-    const seen = new Set<Slots>();
-    const nested = new Set<Slots>();
+    this.files++;
+    this.seen = [];
     const lastRow = this.rows + rowLimit;
     const window = new TextWindow(file, source.encoding);
     try {
       await findRows(window, file, source.at, (line, text) => {
-        const members = this.transcribe(text, seen, nested);
+        const members = this.transcribe(text);
         if (members === undefined) this.scan.aside(delivery, line, 'malformed', text);
         else this.scan.row(delivery, line, members);
         return this.rows < lastRow;
@@ -41,9 +54,9 @@ export class JsonReader implements FormatReader {
     } finally {
       await window.close();
     }
-    const fields = [...seen].map((slots): Field => {
+    const fields = this.seen.map((slots): Field => {
       const { header, text, other } = slots;
-      const keeps = nested.has(slots) ? 'JSON' : undefined;
+      const keeps = slots.nestedIn === this.files ? 'JSON' : undefined;
       return {
         header,
         sql: `coalesce(${text}, ${other})`,
@@ -55,43 +68,72 @@ export class JsonReader implements FormatReader {
   }
 
   /** Nothing for a row that is not a valid object, or has a key twice. Such a row brings no columns. */
-  private transcribe(text: string, seen: Set<Slots>, nested: Set<Slots>): string | undefined {
-    const row = ++this.rows;
-    const news: [Set<Slots>, Slots][] = [];
-    let members: string | undefined = '';
+  private transcribe(text: string): string | undefined {
+    this.rows++;
+    const match = this.shape.match(text);
+    if (match) return this.membersOf(this.shapeSlots, match.slice(1));
+    const [keys, values]: [string[], string[]] = [[], []];
     const end = visitMembers(text, 0, (key, value) => {
-      const slots = this.byKey.get(key) ?? this.register(key);
-      if (slots.row === row) members = undefined;
-      if (members === undefined) return;
-      slots.row = row;
-      if (!seen.has(slots)) news.push([seen, slots]);
+      keys.push(key);
+      values.push(value);
+    });
+    const members = end === text.length ? this.membersOf(this.slotsOf(keys), values) : undefined;
+    if (members !== undefined && this.shape.learn(keys, values)) this.shapeSlots = this.slotsOf(this.shape.keys);
+    return members;
+  }
+
+  /** A row lacks the fields that have no value. */
+  private membersOf(fields: Slots[], values: (string | undefined)[]): string | undefined {
+    let members = '';
+    let hasNews = false;
+    for (let index = 0; index < fields.length; index++) {
+      const slots = fields[index];
+      const value = values[index];
+      if (!slots || value === undefined) continue;
+      if (slots.row === this.rows) return undefined;
+      slots.row = this.rows;
+      hasNews ||= slots.seenIn !== this.files;
       if (value[0] === '"') {
-        members += `,"${slots.text}":${value}`;
-      } else if (value[0] === '{' || value[0] === '[') {
+        members += slots.beforeText + value;
+      } else if (isNested(value)) {
         const compact = compacted(value);
-        members = compact && `${members},"${slots.other}":${JSON.stringify(compact)}`;
-        if (!nested.has(slots)) news.push([nested, slots]);
+        if (compact === undefined) return undefined;
+        members += slots.beforeOther + JSON.stringify(compact).slice(1);
+        hasNews ||= slots.nestedIn !== this.files;
       } else if (value !== 'null') {
         // Under `decimal ','` a point would part thousands.
-        members += `,"${slots.other}":"${this.context.source.decimal === ',' ? value.replace('.', ',') : value}"`;
+        members += `${slots.beforeOther}${this.context.source.decimal === ',' ? value.replace('.', ',') : value}"`;
       }
-    });
-    if (end !== text.length || (members as string | undefined) === undefined) return undefined;
-    for (const [set, slots] of news) set.add(slots);
+    }
+    if (hasNews) this.admit(fields, values);
     return members;
+  }
+
+  private admit(fields: Slots[], values: (string | undefined)[]): void {
+    for (const [index, slots] of fields.entries()) {
+      const value = values[index];
+      if (value === undefined) continue;
+      if (slots.seenIn !== this.files) this.seen.push(slots);
+      slots.seenIn = this.files;
+      if (isNested(value)) slots.nestedIn = this.files;
+    }
+  }
+
+  private slotsOf(keys: string[]): Slots[] {
+    return keys.map((key) => this.byKey.get(key) ?? this.register(key));
   }
 
   private register(key: string): Slots {
     const header = JSON.parse(key) as string;
-    const index = this.byHeader.size + 1;
-    const slots = this.byHeader.get(header) ?? {
-      header,
-      text: this.scan.slot(`text${index}`),
-      other: this.scan.slot(`other${index}`),
-      row: 0,
-    };
+    const slots = this.byHeader.get(header) ?? this.newSlots(header);
     this.byHeader.set(header, slots);
     this.byKey.set(key, slots);
     return slots;
+  }
+
+  private newSlots(header: string): Slots {
+    const [text, other] = [this.scan.slot(`t${this.byHeader.size}`), this.scan.slot(`o${this.byHeader.size}`)];
+    const before = { beforeText: `,"${text}":`, beforeOther: `,"${other}":"` };
+    return { header, text, other, ...before, row: 0, seenIn: 0, nestedIn: 0 };
   }
 }

@@ -2,7 +2,7 @@ import { Failure } from '../../failure';
 import { code, listed } from '../../words';
 import type { SourceFile } from '../files';
 import { OptionNeeded } from '../part';
-import { LONGEST_RECORD, recordTooLong, type TextWindow } from '../text';
+import { linesIn, LONGEST_RECORD, recordTooLong, type TextWindow } from '../text';
 import { endOfValue, skipSpace, visitMembers } from './slices';
 
 /** A document is held in memory whole; JSON Lines may be of any size. */
@@ -40,7 +40,7 @@ function isLines(text: string, file: SourceFile): boolean {
 
 async function rowsOfLines(window: TextWindow, file: SourceFile, take: TakeRow): Promise<void> {
   for (let line = 1; ;) {
-    const lines = window.text.split(/\r\n|\n|\r(?!$)/);
+    const lines = window.text.split(window.text.includes('\r') ? /\r\n|\n|\r(?!$)/ : '\n');
     const unfinished = window.isLast ? '' : (lines.pop() ?? '');
     for (const text of lines) {
       if (text.length > LONGEST_RECORD) throw recordTooLong(file, line);
@@ -56,8 +56,8 @@ async function rowsOfLines(window: TextWindow, file: SourceFile, take: TakeRow):
 
 class JsonDocument {
   private line = 1;
-  private readonly lineEnds = /\r\n?|\n|$/g;
-  private nextLineEnd = -1;
+  /** The lines before this offset have been counted. */
+  private counted = 0;
   private isStopped = false;
 
   constructor(
@@ -146,10 +146,9 @@ class JsonDocument {
 
   /** Offsets only ever rise. */
   private lineOf(offset: number): number {
-    while (this.nextLineEnd < offset) {
-      if (this.nextLineEnd >= 0) this.line++;
-      const found = this.lineEnds.exec(this.text);
-      this.nextLineEnd = found?.[0] ? found.index : Infinity;
+    if (offset > this.counted) {
+      this.line += linesIn(this.text.slice(this.counted, offset)) - 1;
+      this.counted = offset;
     }
     return this.line;
   }

@@ -1,12 +1,26 @@
 // Cuts JSON into slices of its own text. Every parser at hand, DuckDB's too, turns 1.10 into 1.1 and rounds long numbers.
 
 const STRING = String.raw`"[^"\\\x00-\x1f]*(?:\\(?:["\\/bfnrt]|u(?![dD][89a-fA-F])[\da-fA-F]{4}|u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2})[^"\\\x00-\x1f]*)*"`;
-const SCALAR = String.raw`${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null`;
+export const SCALAR = String.raw`${STRING}|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null`;
 const MEMBER = new RegExp(String.raw`\s*(${STRING})\s*:\s*(?:(${SCALAR})|(?=[[{]))`, 'y');
 const LOOSE_STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
 const LOOSE_SCALAR = new RegExp(String.raw`${LOOSE_STRING}|[^\s,\]}"]+`, 'ys');
 const UP_TO_BRACKET = new RegExp(String.raw`[^"[\]{}]*(?:${LOOSE_STRING}[^"[\]{}]*){0,1000}`, 'ys');
 const SPACING = new RegExp(String.raw`(${LOOSE_STRING})|\s+`, 'gs');
+
+const SHALLOW_DEPTH = 4;
+
+function bracketed(depth: number): string {
+  const inner = depth > 1 ? `|${bracketed(depth - 1)}` : '';
+  return String.raw`[[{][^"[\]{}]*(?:(?:${LOOSE_STRING}${inner})[^"[\]{}]*)*[\]}]`;
+}
+
+/** An object or array of a few levels. It ends where `endOfValue` says. */
+export const SHALLOW_VALUE = bracketed(SHALLOW_DEPTH);
+
+export function isNested(value: string): boolean {
+  return value[0] === '{' || value[0] === '[';
+}
 
 export function skipSpace(text: string, from: number): number {
   let at = from;

@@ -103,13 +103,7 @@ export class XlsxReader implements FormatReader {
         this.scan.aside(delivery, row.line, 'malformed', row.cells.join('\t'));
       } else if (row) {
         width = Math.max(width, row.cells.length);
-        this.scan.row(
-          delivery,
-          row.line,
-          row.cells
-            .map((text, index) => (text ? `,"cell${index}":${JSON.stringify(text.toWellFormed())}` : ''))
-            .join(''),
-        );
+        this.scan.row(delivery, row.line, membersOf(row.cells));
       }
       return next.line < header.line + rowLimit;
     });
@@ -120,4 +114,11 @@ export class XlsxReader implements FormatReader {
     }));
     return { file, delivery, format: 'xlsx', fields, scan: this.scan };
   }
+}
+
+function membersOf(cells: string[]): string {
+  return cells.reduce(
+    (members, text, index) => (text ? `${members},"cell${index}":${JSON.stringify(text.toWellFormed())}` : members),
+    '',
+  );
 }

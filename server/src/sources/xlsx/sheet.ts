@@ -84,13 +84,14 @@ export async function readSheet(
       if (element === 'c') {
         const text = textOfCell();
         if (text === '') return;
+        while (row.cells.length < cell.column) row.cells.push('');
         row.cells[cell.column] = text;
         const kind = kindOfCell();
         if (kind !== 'text' || cell.formula !== undefined) row.natures[cell.column] = { kind, formula: cell.formula };
       } else if (element !== 'row') {
         inline.mark(element, false);
       } else if (!isDone && row.cells.some((text) => text.trim() !== '')) {
-        isDone = !take({ ...row, cells: Array.from(row.cells, (text: string | undefined) => text ?? '') });
+        isDone = !take(row);
       }
     },
     isDone: () => isDone,

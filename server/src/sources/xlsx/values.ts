@@ -30,25 +30,35 @@ export function numberCell(stored: string, style: CellStyle | undefined, is1904:
     return style?.kind === 'number' && value >= 0 ? stored.padStart(style.width, '0') : stored;
   if (!Number.isFinite(value)) return stored;
   // A spreadsheet works to 15 digits: 0.30000000000000004 is the 0.3 that it shows, but a third keeps all that is there.
-  const shown = Number(value.toPrecision(15));
-  return String(shown === Number(value.toPrecision(13)) && Math.abs(value) < 1e13 ? shown : value).replace(
-    '.',
-    decimal,
-  );
+  const shown = stored.length > 15 ? Number(value.toPrecision(15)) : value;
+  const isNoise = shown !== value && shown === Number(value.toPrecision(13)) && Math.abs(value) < 1e13;
+  return String(isNoise ? shown : value).replace('.', decimal);
 }
 
 function momentCell(serial: number, kind: string, is1904: boolean): string {
   const total = Math.round(serial * DAY_MILLISECONDS);
   const [days, rest] = [Math.floor(total / DAY_MILLISECONDS), total % DAY_MILLISECONDS];
-  const clock = new Date(rest)
-    .toISOString()
-    .slice(11, 23)
-    .replace(/\.000$/, '');
-  if (kind === 'duration') return `${String(Math.floor(total / 3_600_000)).padStart(2, '0')}${clock.slice(2)}`;
+  if (kind === 'duration') return clockOf(total);
+  const clock = clockOf(rest);
   if (days === 0 && (kind === 'time' || !is1904)) return clock;
   // The 1900 calendar has a 29 February that never was.
   const epoch = is1904 ? Date.UTC(1904, 0, 1) : Date.UTC(1899, 11, days < 60 ? 31 : 30);
-  const day =
-    !is1904 && days === 60 ? '1900-02-29' : new Date(epoch + days * DAY_MILLISECONDS).toISOString().slice(0, 10);
+  const date = new Date(epoch + days * DAY_MILLISECONDS);
+  const day = !is1904 && days === 60 ? '1900-02-29' : dayOf(date);
   return kind === 'date' && rest === 0 ? day : `${day} ${clock}`;
+}
+
+// `toISOString` is several times slower than these two.
+function dayOf(date: Date): string {
+  return `${date.getUTCFullYear()}-${padded(date.getUTCMonth() + 1)}-${padded(date.getUTCDate())}`;
+}
+
+function clockOf(milliseconds: number): string {
+  const seconds = Math.floor(milliseconds / 1000);
+  const fraction = milliseconds % 1000 === 0 ? '' : `.${padded(milliseconds % 1000, 3)}`;
+  return `${padded(Math.floor(seconds / 3600))}:${padded(Math.floor(seconds / 60) % 60)}:${padded(seconds % 60)}${fraction}`;
+}
+
+function padded(value: number, digits = 2): string {
+  return String(value).padStart(digits, '0');
 }

@@ -225,7 +225,8 @@ export class Values {
     const own = usual && { ...usual, isOpenMinded: isCorrected };
     const quick = this.newName(`${column.name} cast`);
     const reading = own && (from === TEXT || own.style === 'key' || own.formats.length > 0 ? own : printedReading(own));
-    const isCareful = this.setting.isCareful || column.habits.isSpelled;
+    // A delete mark's misfits teach nothing, and its fingerprint must not change when another row's do.
+    const isCareful = this.setting.isCareful || column.habits.isSpelled || schema.plan.deleteWhen !== undefined;
     // Only text holds a JSON "", so a column that has nothing else must learn of it.
     const keepsEmpty =
       !column.type && !raw.isPadded && column.formula === undefined && schema.roleOf(column) === 'free';

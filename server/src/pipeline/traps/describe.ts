@@ -62,8 +62,8 @@ function evidenceDigest({ evaluation }: Staged, flag: Flag, byValue = flag.byVal
 }
 
 /** A list of the digests that a decision may know a row's offence by: warehouses of 0.1 hold those of its spelling. */
-export function knownDigests(staged: Staged, flag: Flag): string {
-  return `[${evidenceDigest(staged, flag)}, ${evidenceDigest(staged, flag, [])}]`;
+export function knownDigests(staged: Staged, flag: Flag, isAsItCame: string): string {
+  return `[if(${isAsItCame}, ${evidenceDigest(staged, flag)}, ''), ${evidenceDigest(staged, flag, [])}]`;
 }
 
 /** A value's text, which stays the same when its column widens. */

@@ -41,15 +41,16 @@ export async function honourDecisions(run: LoadRun, staged: Staged, recipe: Reci
   const { flags } = staged;
   const isRaised = (flag: Flag): string => `${flagText(flags, flag, 's.')} is not null`;
   const traps = flags.filter(({ action }) => action === 'trap');
+  const isUncorrected = (flag: Flag): string =>
+    `not list_has_any(coalesce(json_keys(s._corrections), []), ${literalList(flag.columns)}::varchar[])`;
   const isWaived = (flag: Flag): string => {
     if (flag.rule === DUPLICATE_KEY) return `s._status = 'approved'`;
     if (!flag.isRule) return 'false';
-    const isUncorrected = `not list_has_any(coalesce(json_keys(s._corrections), []), ${literalList(flag.columns)}::varchar[])`;
-    return `${isUncorrected} and (s._status = 'approved' or list_has_any(p.waivers, ${knownDigests(staged, flag)}))`;
+    return `${isUncorrected(flag)} and (s._status = 'approved' or list_has_any(p.waivers, ${knownDigests(staged, flag, isUncorrected(flag))}))`;
   };
   const stands = (flag: Flag): string =>
     `case when ${isRaised(flag)} then not coalesce(${isWaived(flag)}, false) else false end`;
-  const digests = `flatten([${traps.map((flag) => `case when ${isRaised(flag)} then ${knownDigests(staged, flag)} end`).join(', ')}])`;
+  const digests = `flatten([${traps.map((flag) => `case when ${isRaised(flag)} then ${knownDigests(staged, flag, isUncorrected(flag))} end`).join(', ')}])`;
   const isRejected = `s._status = 'rejected' or case when s._status is distinct from 'approved' and p.rejections is not null
     then len(list_filter(p.rejections, lambda rejection: list_has_all(${digests}, rejection))) > 0 end`;
   const isClosed = `exists (from temp.judged as o where o._item = s._closed_by and (o._file = s._file or ${run.takesSnapshots}))`;

@@ -35,11 +35,11 @@ test('columns take their declared types, and a value of another kind traps its r
   ]);
 });
 
-test('a number or a time that is finer than its declared type is never rounded', async () => {
+test('a number or a time that is finer than its declared type is trapped, and never rounded', async () => {
   const { project, sql } = onSqlite('from src.e', 'strategy replace');
   sql(`create table e (i integer, n numeric(5, 2), d date); insert into e values (1.5, 0.1 + 0.2, '2024-01-01 10:00')`);
   await project.run();
-  expect(await project.rows('select i, n, d from t')).toEqual([['1.5', '0.30000000000000004', '2024-01-01 10:00:00']]);
+  expect(await project.rows('select _rules from t_trapped')).toEqual([['invalid_d, invalid_i, invalid_n']]);
 });
 
 test('bytes that are no UTF-8 trap their row', async () => {

@@ -181,10 +181,10 @@ async function sortIntoGroups(
 
 /** With no key to settle them by, the rows that these files had when the backfill was interrupted make way. */
 async function forgetEarlierContent(
-  { hasKey, plan, deliveries, table, counts }: LoadRun,
+  { hasKey, plan, deliveries, table, counts, readsDatabase }: LoadRun,
   names: string[],
 ): Promise<void> {
-  if (hasKey && plan.strategy === 'upsert') return;
+  if (hasKey && (plan.strategy === 'upsert' || (plan.strategy === 'append' && readsDatabase))) return;
   const earlier = deliveries.all
     .filter(({ status, name }) => status === 'partial' && names.includes(name))
     .map(({ id }) => id);

@@ -45,9 +45,15 @@ export class Guards {
   }
 }
 
-export function limitTrapped({ plan, traps }: LoadRun, subject: string, read: number, trapped: number): void {
+export function trapsTooMany({ plan }: LoadRun, read: number, trapped: number): boolean {
   const limit = plan.limits.trapped ?? DEFAULT_TRAPPED.percent;
-  if (trapped * 100 <= limit * read || (plan.limits.trapped === undefined && read < DEFAULT_TRAPPED.fromRows)) return;
+  return trapped * 100 > limit * read && (plan.limits.trapped !== undefined || read >= DEFAULT_TRAPPED.fromRows);
+}
+
+export function limitTrapped(run: LoadRun, subject: string, read: number, trapped: number): void {
+  if (!trapsTooMany(run, read, trapped)) return;
+  const { plan, traps } = run;
+  const limit = plan.limits.trapped ?? DEFAULT_TRAPPED.percent;
   const rules = [...traps].sort((a, b) => b[1] - a[1]).map(([rule, rows]) => `${rule} (${number(rows)})`);
   throw new Failure(
     `${subject} would trap ${number(trapped)} of ${counted(read, 'row')}, more than \`limit trapped ${limit}%\`${rules.length > 0 ? `: ${listed(rules)}` : ''}. Look at them with \`--dry-run --force\`, then mend the spec or the source, or go on with \`--force\`.`,

@@ -63,6 +63,7 @@ export async function applyLiveKeys(run: LoadRun, source: FileSource): Promise<v
     run.counts.deleted += unlisted;
   }
   run.hasChanged ||= returning + unlisted > 0;
+  run.hasNews ||= run.plan.keysUpstream !== undefined && returning + unlisted > 0;
 }
 
 /** The list is typed and fixed as the rows are, but only as far as the key needs. */

@@ -18,6 +18,7 @@ import { forgetIgnored, restate } from './restate';
 import { applySnapshots } from './snapshot';
 import { recheckPending } from './traps/recheck';
 import { rereadMalformed } from './traps/reread';
+import { undoLoad } from './undo';
 
 /** What an ordinary run does to one load, from first to last. */
 export async function bringUpToDate(run: LoadRun): Promise<void> {
@@ -63,7 +64,7 @@ export async function bringUpToDate(run: LoadRun): Promise<void> {
 
   await refuseLosingFiles(run);
   if (state.rebuild) {
-    guards.enforce(await endRebuild(run));
+    await endGuardedRebuild(run, guards);
     await syncWholeHistory(run);
   } else if (!run.takesSnapshots) {
     guards.enforce();
@@ -72,6 +73,27 @@ export async function bringUpToDate(run: LoadRun): Promise<void> {
   state.seen = Object.fromEntries([...run.others].map(([name, { version }]) => [name, version]));
   state.has.keptHistory = plan.keepsHistory;
   limitAge(run);
+}
+
+/** A rebuild that is refused is given up. Its finished groups are never read again, so it would be refused for ever. */
+async function endGuardedRebuild(run: LoadRun, guards: Guards): Promise<void> {
+  const { warehouse } = run.request;
+  const rows = await endRebuild(run);
+  try {
+    guards.enforce(rows);
+  } catch (error) {
+    const giveUp = async (): Promise<void> => {
+      run.totalsBefore = await warehouse
+        .transaction(() => undoLoad(run.session, run.plan.name, run.number))
+        .then(
+          ({ rows, pending }) => ({ rows, pending }),
+          () => run.totalsBefore,
+        );
+      run.committed = undefined;
+    };
+    if (!run.options.dryRun && (run.committed ?? run.previous?.rebuild)) warehouse.afterTransaction(giveUp);
+    throw error;
+  }
 }
 
 function rewritesRows({ plan, state }: LoadRun): boolean {

@@ -9,6 +9,7 @@ import { restate } from '../pipeline/restate';
 import { hasFate, type Staged } from '../pipeline/stage/staged';
 import { allOf, anyOf, oneOf } from '../sql/compose';
 import { identifier } from '../sql/quote';
+import { trappedTable } from '../warehouse/trapped';
 import { stageWholeSource } from './source';
 
 /**
@@ -75,10 +76,18 @@ function byKey(run: LoadRun, { staged, versions }: Comparison): string {
   const isSourceVersion = `exists (from temp.staged as o where ${isLive('o')} and ${versions.sameKey('o', 't')} and ${versions.sameValues('o', 't')})`;
   // Which of two versions with one date came later is for the runs to have settled.
   const isAhead = `case when ${stored} is not distinct from ${source} then ${wasSeen} and (${isLost} or ${isSourceVersion}) else ${isLost} and coalesce(${stored} > ${source}, ${source} is null) end`;
-  const wins = run.readsDatabase ? `${source} is null and ${stored} is not null` : isAhead;
-  const stands = run.takesSnapshots ? 'false' : plan.strategy === 'append' ? isLost : wins;
+  const stands = run.takesSnapshots
+    ? 'false'
+    : run.readsDatabase
+      ? outlastsRead(run, versions)
+      : plan.strategy === 'append'
+        ? isLost
+        : isAhead;
+  const outlasts = run.readsDatabase
+    ? `${source} is null and ${versions.dateOf('r')} is not null`
+    : `coalesce(${versions.dateOf('r')} > ${source}, false) or ${wasSeen}`;
   const wasRemoved = state.has.removed
-    ? `exists (from ${table.removed} as r where ${versions.sameKey('r', 's')} and (not r._marked or coalesce(${versions.dateOf('r')} > ${source}, false) or ${wasSeen}))`
+    ? `exists (from ${table.removed} as r where ${versions.sameKey('r', 's')} and (not r._marked or ${outlasts}))`
     : 'false';
   const fates = run.takesSnapshots ? PRESENT : [...PRESENT, Fate.skipped];
   const isPresent =
@@ -97,6 +106,13 @@ function byKey(run: LoadRun, { staged, versions }: Comparison): string {
         when p._stored is null then if(s._fate = ${Fate.mark} or ${wasRemoved} or ${wasReplaced(run, staged)}, 'outdone', 'missing')
         when ${stands} then 'outdone' when s._fate = ${Fate.mark} then 'extra' else 'different' end
       from pairs as p left join temp.staged as s using (_row) left join ${table.sql} as t on t._row = p._stored where p.is_same is not true`;
+}
+
+/** A row just read from a database replaces stored row `t`, unless it has no date, or has gone to review as a duplicate. */
+function outlastsRead({ plan }: LoadRun, versions: Versions): string {
+  if (plan.strategy === 'once') return 'true';
+  if (plan.strategy === 'append') return `s._hash in (select _hash from ${trappedTable(plan.name)})`;
+  return `${versions.dateOf('s')} is null and ${versions.dateOf('t')} is not null`;
 }
 
 /** With no key, rows pair up by their values. */

@@ -133,7 +133,7 @@ export class Learner {
     } else if (!column.type) {
       column.type = firstType(role, found);
       if (column.type) schema.unproven.add(column.name);
-    } else if (role !== 'declared') {
+    } else if (role !== 'declared' && column.type !== column.given) {
       const wider = widerType(
         { type: column.type, role, isUnproven: schema.unproven.has(column.name), digitsSoFar },
         found,
@@ -215,7 +215,7 @@ export class Learner {
     const where = `"${value.text}" in column \`${column.name}\` of ${this.run.deliveries.pathOf(value.delivery)}`;
     if (value.kind === 'number') {
       throw new Failure(
-        `${where} has two readings, and the column's other values do not settle it. Write \`decimal '.'\` or \`decimal ','\` after the path.`,
+        `${where} has two readings, and the column's other values do not settle it. Write \`decimal '.'\` or \`decimal ','\` at the end of the \`from\` clause.`,
       );
     }
     const between = value.text.includes('/') ? '/' : '-';

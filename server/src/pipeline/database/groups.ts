@@ -2,7 +2,7 @@ import type { Condition } from '../../sources/databases/database';
 import { literal } from '../../sql/quote';
 import { type Group, loadGroups, MOST_GROUPS } from '../backfill';
 import { meaningOf } from '../columns/meaning';
-import { limitTrapped } from '../guards';
+import { limitTrapped, trapsTooMany } from '../guards';
 import { changedLinks } from '../links/touched';
 import type { LoadRun } from '../load-run';
 import { onScale, type OrderedColumn, orderedColumn, toldAs } from './ordered';
@@ -26,20 +26,29 @@ export async function backfillFromSource(
   if (!column || !(await suits(run, reader, column))) return false;
   const grouping = meaningOf(plan.backfill);
   const before = state.backfill;
-  const isAsBefore = before?.pushed && before.grouping === grouping && !run.hasSpecChanged;
-  if (before && (!isAsBefore || changedLinks(run).length > 0 || state.sourceShape !== run.previous?.sourceShape))
-    return false;
+  if (before && !(before.pushed && before.grouping === grouping && finishedGroupsStand(run))) return false;
   const groups = await groupsOf(run, reader, column, before?.reached);
   // Whatever changes in a finished group after this moment must lie above the watermark.
   const pushed = before?.pushed ?? { ceiling: await watermark.highest() };
   if (!groups || (before && watermark.date && pushed.ceiling === undefined)) return false;
 
+  let total: number | undefined;
   await loadGroups(run, groups, { grouping, files: [], finished: [], pushed }, async ({ condition }) => {
     await apply(condition, pushed.ceiling);
-    if (!options.force) limitTrapped(run, 'The backfill', counts.read, guarded.trapped);
+    if (options.force || !trapsTooMany(run, counts.read, guarded.trapped)) return;
+    // The guard is about all the rows, and the first groups may be the worst.
+    total ??= (await reader.fetch([reader.columns.get(column.name) ?? column.remote])).rows;
+    limitTrapped(run, 'The backfill', total, guarded.trapped);
   });
   state.backfill = undefined;
   return true;
+}
+
+/** Whether the run that ends the backfill can bring the groups of an earlier one up to date. */
+function finishedGroupsStand(run: LoadRun): boolean {
+  const hasSameShape = run.state.sourceShape === run.previous?.sourceShape;
+  if (run.takesSnapshots) return hasSameShape && !run.hasSpecChanged && changedLinks(run).length === 0;
+  return run.plan.strategy !== 'once' && (run.hasKey || hasSameShape);
 }
 
 async function suits(run: LoadRun, reader: DatabaseReader, { scale }: OrderedColumn): Promise<boolean> {

@@ -1,9 +1,11 @@
 // With no key, `append` tells a row that is read again from a new one by all its values.
 import { Failure } from '../../failure';
 import type { Condition } from '../../sources/databases/database';
-import { decimalOf, TEXT } from '../../sql/types';
+import { literal } from '../../sql/quote';
+import { familyOf, isNumeric, TEXT } from '../../sql/types';
 import type { LoadRun } from '../load-run';
 import { keepKnown, knownRows } from './known';
+import { onScale, type OrderedColumn } from './ordered';
 import type { DatabaseReader, FetchedPart } from './reader';
 import type { Watermark, Window } from './watermark';
 
@@ -15,12 +17,22 @@ export function goesByOverlap({ plan, hasKey }: LoadRun): boolean {
 function cellsOf({ fetched, names }: FetchedPart, columns: string[]): string {
   const cells = columns.map((name) => {
     const { sql, keeps = TEXT } = fetched.fields[names.indexOf(name)] ?? {};
-    const text = decimalOf(keeps)
-      ? String.raw`regexp_replace(${sql}::varchar, '(\.\d*?[1-9])0+$|\.0+$', '\1')`
-      : `${sql}::varchar`;
-    return `coalesce(md5_number_lower(${text}), 0)`;
+    return `coalesce(md5_number_lower(${canonicalText(sql, keeps)}), 0)`;
   });
   return `[${cells.join(', ')}]::ubigint[]`;
+}
+
+/** A value's text, which stays the same when the source gives its column a wider type. */
+function canonicalText(sql: string, type: string): string {
+  const text = `${sql}::varchar`;
+  if (isNumeric(type)) return String.raw`regexp_replace(${text}, '(\.\d*?[1-9])0+$|\.0+$', '\1')`;
+  return familyOf(type) === 'moment' ? `coalesce(try_cast(${sql} as timestamp)::varchar, ${text})` : text;
+}
+
+/** A value on the date's scale as a cell, in the same order. A row with no date is never too old. */
+function ageOf(date: OrderedColumn | undefined, sql: string): string {
+  const number = date?.scale === 'TIMESTAMP' ? `epoch_us(${sql})` : sql;
+  return `coalesce(try_cast(${number}::hugeint + ${2n ** 63n} as ubigint), ${2n ** 64n - 1n}::ubigint)`;
 }
 
 /** The rows of a read that no earlier run has taken in. The others count as unchanged. */
@@ -52,7 +64,7 @@ export async function withoutKnown(
   return reader.partOf({ ...read.fetched, from: 'temp.fresh', rows });
 }
 
-/** Notes the rows that the next run will read again. In a backfill they add up, `group` by group. */
+/** Notes the rows that the next run will read again, each with its date as a last cell. A backfill does so by `group`. */
 export async function rememberOverlap(
   run: LoadRun,
   reader: DatabaseReader,
@@ -63,8 +75,15 @@ export async function rememberOverlap(
   const window = await watermark.window();
   const again = window ? await reader.read({ kind: 'all', of: [window.condition, ...(group ? [group] : [])] }) : read;
   const columns = [...reader.columns.keys()];
-  const rows = `select ${cellsOf(again, columns)} as cells from ${again.fetched.from}`;
-  await keepKnown(run, group ? `${rows} union all ${knownRows(run)}` : rows);
+  const date = window?.date;
+  const field = again.fetched.fields[columns.indexOf(date?.name ?? '')];
+  const age = ageOf(date, date && field ? onScale(date, field.sql) : 'null');
+  const rows = `select list_append(${cellsOf(again, columns)}, ${age}) as cells from ${again.fetched.from}`;
+  // A row that has left the source may come back, as when a table is emptied and filled again.
+  const oldest = window ? ageOf(date, `${literal(window.start)}::${window.date.scale}`) : '0';
+  const absent = `from (${knownRows(run)}) where cells[-1] >= ${oldest} except all from rows`;
+  const isComparable = state.overlap?.columns.join() === columns.join();
+  await keepKnown(run, isComparable ? `with rows as (${rows}) from rows union all (${absent})` : rows);
   state.overlap = { columns, date: window?.date.name };
   if (state.watermark) state.watermark.floor = window?.start;
 }

@@ -1,7 +1,9 @@
 import type { DatabaseSource } from '../../analysis/plan';
+import { refuseTooWide } from '../../limits';
 import { connect } from '../../sources/databases/connect';
 import type { Condition, Database, Fetched, RemoteColumn, RemoteRows } from '../../sources/databases/database';
 import type { BoundPart } from '../../sources/rows';
+import { withMark } from '../../sources/typed-field';
 import type { Delivery } from '../../warehouse/deliveries';
 import { refuseLacking } from '../intake/read';
 import { forRows, type Purpose, tableDelivery, tablePart } from '../intake/table-part';
@@ -45,6 +47,7 @@ export class DatabaseReader {
     const { schema, deliveries } = run;
     const database = await snapshotOf(run, source);
     const remote = await database.open(source.relation);
+    refuseTooWide(labelOf(source), remote.columns.length);
     const names = schema.bind(remote.columns.map(({ name }) => name));
     const columns = new Map(
       remote.columns.flatMap((column, index) => {
@@ -80,6 +83,7 @@ export class DatabaseReader {
 
   /** `fetched` has all the columns. */
   partOf(fetched: Fetched): FetchedPart {
-    return { part: tablePart(this.delivery, fetched), names: [...this.columns.keys()], fetched };
+    const fields = fetched.fields.map((field) => withMark(field, this.run.plan.source.decimal));
+    return { part: tablePart(this.delivery, { ...fetched, fields }), names: [...this.columns.keys()], fetched };
   }
 }

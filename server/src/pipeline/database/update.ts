@@ -19,6 +19,7 @@ import { backfillFromSource } from './groups';
 import { keepKnown, knownRows } from './known';
 import { goesByOverlap, rememberOverlap, withoutKnown } from './overlap';
 import { DatabaseReader, type FetchedPart, labelOf } from './reader';
+import { followSourceTypes } from './types';
 import { Watermark } from './watermark';
 
 /** Takes in what a database has that the table may lack. */
@@ -33,7 +34,7 @@ export async function applyDatabase(run: LoadRun, source: DatabaseSource): Promi
 
   const applyGroup = async (group: Condition, ceiling: string | undefined): Promise<void> => {
     const read = await reader.read(group);
-    const staged = await stageFetched(run, read);
+    const staged = await stageFetched(run, reader, read);
     await watermark.advance(ceiling);
     await applyBatch(run, staged, { kind: 'more', missing: missingFrom(run, [read]) });
     if (goesByOverlap(run)) await rememberOverlap(run, reader, watermark, { read, group });
@@ -47,7 +48,8 @@ export async function applyDatabase(run: LoadRun, source: DatabaseSource): Promi
   }
   if (run.takesSnapshots) state.snapshot = [reader.delivery.id];
   if (run.request.carried) await countOnlyNews(run, before);
-  run.hasNews ||= table.hasChanged || run.guarded.trapped > 0;
+  run.hasNews ||=
+    table.hasChanged || run.guarded.trapped > 0 || state.watermark?.newest !== run.previous?.watermark?.newest;
 }
 
 async function forgetProgress(run: LoadRun): Promise<void> {
@@ -55,8 +57,9 @@ async function forgetProgress(run: LoadRun): Promise<void> {
   if (run.state.has.known) await keepKnown(run, `from (${knownRows(run)}) where false`);
 }
 
-async function stageFetched(run: LoadRun, read: FetchedPart): Promise<Staged> {
+async function stageFetched(run: LoadRun, reader: DatabaseReader, read: FetchedPart): Promise<Staged> {
   admitColumns(run, read);
+  followSourceTypes(run, reader);
   const staged = await stage(run, inputOf(run, [read], run.plan.source));
   refuseShortRead(read, staged.read);
   return staged;
@@ -70,7 +73,11 @@ function refuseShortRead({ fetched, part }: FetchedPart, taken: number): void {
 async function applyIncrement(run: LoadRun, reader: DatabaseReader, watermark: Watermark): Promise<void> {
   const window = await watermark.window();
   const read = await reader.read(window?.condition);
-  const staged = await stageFetched(run, goesByOverlap(run) ? await withoutKnown(run, reader, read, window) : read);
+  const staged = await stageFetched(
+    run,
+    reader,
+    goesByOverlap(run) ? await withoutKnown(run, reader, read, window) : read,
+  );
   const missing = missingFrom(run, [read]);
   await watermark.advance();
   await applyInGroups(run, staged, { kind: run.plan.strategy === 'replace by' ? 'whole' : 'more', missing });
@@ -91,6 +98,7 @@ async function applySnapshot(run: LoadRun, reader: DatabaseReader, watermark: Wa
 
   const read = await reader.read();
   admitColumns(run, read);
+  followSourceTypes(run, reader);
   if (plan.strategy === 'replace') schema.inferAfresh();
   const [input, readBefore] = [inputOf(run, [read], plan.source), counts.read];
   // The watermark needs every row's date, which a census would pass over.

@@ -58,12 +58,16 @@ export class Watermark {
     this.lookback(date);
     const own = date.measure(identifier(date.name));
     const isPast = date.scale === 'TIMESTAMP' ? `isfinite(${own}) and ${own} <= ${await this.now(date)}` : 'true';
-    const [seen, most] = [this.value, ceiling].map((text) => `${literal(text)}::${date.scale}`);
-    const [row] = await session.rows<{ value: string | null }>(
-      `select greatest(${seen}, max(least(${own}, ${most})))::varchar as value
-       from temp.staged where _fate <> ${Fate.skipped} and ${own} is not null and ${isPast}`,
+    const [seen, most, newest] = [this.value, ceiling, state.watermark?.newest].map(
+      (text) => `try_cast(${literal(text)} as ${date.scale})`,
     );
-    state.watermark = { ...state.watermark, of: this.signature(date), value: row?.value ?? undefined };
+    const [row] = await session.rows<{ value: string | null; newest: string | null }>(
+      `select greatest(${seen}, max(least(${own}, ${most})) filter (_fate <> ${Fate.skipped}))::varchar as value,
+         greatest(${newest}, max(${own}))::varchar as newest
+       from temp.staged where ${own} is not null and ${isPast}`,
+    );
+    const found = { value: row?.value ?? undefined, newest: row?.newest ?? undefined };
+    state.watermark = { ...state.watermark, of: this.signature(date), ...found };
   }
 
   /** The highest date that the source has now, on the date's scale. */

@@ -1,9 +1,11 @@
 import type { Upstream } from '../../analysis/plan';
 import { Failure } from '../../failure';
+import { refuseTooWide } from '../../limits';
+import { refuseWriting } from '../../sources/read-only';
 import type { BoundPart } from '../../sources/rows';
-import { typedField } from '../../sources/typed-field';
+import { typedField, withMark } from '../../sources/typed-field';
 import { literal } from '../../sql/quote';
-import type { Session } from '../../warehouse/session';
+import { EngineError, type Session } from '../../warehouse/session';
 import { DatabaseReader } from '../database/reader';
 import { refuseLacking } from '../intake/read';
 import { forRows, type Purpose, tableDelivery, tablePart } from '../intake/table-part';
@@ -29,9 +31,12 @@ export async function upstreamPart(
   if (among) await session.run(`create or replace temp table among as from ${other?.sql} as u where ${among}`);
   const rows = upstream.kind === 'query' ? await resultOf(session, upstream.sql) : among ? 'temp.among' : other?.sql;
   const columns = await session.describeHere(`from ${rows}`);
+  if (!other?.state) refuseTooWide(other?.name ?? 'the query', columns.length);
   const fields = columns.flatMap(({ name, type }, index) => {
     const isSettled = other?.columns.find((column) => column.name === name)?.type !== undefined || !other?.state;
-    return name in OWN_COLUMNS ? [] : [typedField(name, isSettled ? type : undefined, `field${index}`)];
+    return name in OWN_COLUMNS
+      ? []
+      : [withMark(typedField(name, isSettled ? type : undefined, `field${index}`), run.plan.source.decimal)];
   });
   const place = columns.findIndex(({ name }) => name === '_row');
   const part = tablePart(tableDelivery(run, purpose.role, other?.name ?? 'the query'), {
@@ -51,12 +56,11 @@ async function resultOf(session: Session, query: string): Promise<string> {
      union all select 'drop table temp.' || table_name from duckdb_tables() where temporary`,
   );
   if (leftovers.length > 0) await session.run(leftovers.map(({ statement }) => statement).join(';'));
-  await session.run(`create temp table _result as from query(${literal(query)})`).catch((error: Error) => {
-    throw new Failure(
-      /single SELECT/i.test(error.message)
-        ? '`from query` takes one `select`, and can change nothing.'
-        : `The query cannot be run: ${error.message}`,
-    );
-  });
+  try {
+    await refuseWriting(session, query, '`from query`');
+    await session.run(`create temp table _result as from query(${literal(query)})`);
+  } catch (error) {
+    throw error instanceof EngineError ? new Failure(`The query cannot be run: ${error.message}`) : error;
+  }
   return 'temp._result';
 }

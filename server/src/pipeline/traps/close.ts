@@ -58,8 +58,8 @@ export async function closeSettled(run: LoadRun, closing: Closing): Promise<numb
 }
 
 /** A rebuild may read a row's values otherwise, but a file that has kept its size has the row on the same line. */
-function isSameLine({ deliveries, options }: LoadRun, closing: Closing, winners: string): string {
-  const pairs = (options.full ? closing.deliveries : []).flatMap((id) => {
+function isSameLine({ deliveries, options, plan }: LoadRun, closing: Closing, winners: string): string {
+  const pairs = (options.full && !plan.upstream ? closing.deliveries : []).flatMap((id) => {
     const [now, before] = [deliveries.get(id), deliveries.historyOf('rows', deliveries.get(id)).at(-1)];
     return before?.size === now.size ? [[id, String(before.id)] as const] : [];
   });
@@ -96,7 +96,7 @@ function isGone(run: LoadRun, { kind, deliveries, items = 'true' }: Closing, not
 }
 
 /** The items whose key has a newer valid version. */
-function outdated(run: LoadRun, { versions, kind, hasDuplicates }: Closing, pending: string): string {
+function outdated(run: LoadRun, { versions, kind, hasCaught, hasDuplicates }: Closing, pending: string): string {
   const { schema, table, plan } = run;
   const typed = (sql: string, name: string): string =>
     `try_cast(${sql} as ${table.typeOf(name) ?? TEXT}) as ${identifier(name)}`;
@@ -105,7 +105,12 @@ function outdated(run: LoadRun, { versions, kind, hasDuplicates }: Closing, pend
     schema.date === undefined || versions.keyNames.includes(identifier(schema.date))
       ? []
       : [typed('date', schema.date)];
-  const items = `(select id as _id, _delivery, ${[...parts, ...date].join(', ')} from ${pending} where key is not null)`;
+  // An item that a database merely gives again keeps its delivery, though it is as recent as this read.
+  const arrived =
+    run.readsDatabase && hasCaught
+      ? 'coalesce((select c._delivery from temp.caught as c where c.id = p.id), _delivery)'
+      : '_delivery';
+  const items = `(select id as _id, ${arrived} as _delivery, ${[...parts, ...date].join(', ')} from ${pending} as p where key is not null)`;
 
   const isAppend = plan.strategy === 'append' || plan.strategy === 'once';
   const version = (row: string, delivery: string): string =>

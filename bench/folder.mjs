@@ -26,6 +26,13 @@ export class Folder {
 
   write(name, text) {
     fs.writeFileSync(this.file(name), text);
+    this.age(name);
+  }
+
+  /** A run does not trust the times of a file that was written a moment ago, and the next one would read it again. */
+  age(name) {
+    const earlier = new Date(Date.now() - 60_000);
+    fs.utimesSync(this.file(name), earlier, earlier);
   }
 
   /** Writes a query's rows in the format that the name tells. `options` are those of DuckDB's `copy`. */
@@ -40,6 +47,7 @@ export class Folder {
     }
     // A link would change the times of the file's other names, which a run would then have to read again.
     fs.copyFileSync(made.get(recipe), this.file(name));
+    this.age(name);
   }
 
   saveWorkbook(name, query, database = ':memory:') {

@@ -21,7 +21,7 @@ const recentKeys = {
     const baseline = folder.run();
     folder.removeWarehouse();
     fs.rmSync(folder.file('in_1.csv'));
-    folder.deliver('in_0.parquet', base(rows));
+    folder.deliver('in_0.csv', base(rows));
     folder.run();
     folder.deliver('in_1.csv', recent);
     const own = folder.run();

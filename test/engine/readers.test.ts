@@ -36,6 +36,8 @@ test('JSON rows are read alike before and after their shape is known', async () 
     '{"id":-8,"id":-9}',
     '{"id":-10,"s":"x","\\u0073":"y"}',
     '{"id":-11,"o":[1,}}',
+    '{"id":-11,"o":{"a":[1],}}',
+    '{"id":-11,"o":["a""b"]}',
     '{"id":-12,"s":"\\ud83d"}',
     '{"id":013}',
     '{"id":-14}}',

@@ -70,8 +70,8 @@ export class JsonReader implements FormatReader {
   /** Nothing for a row that is not a valid object, or has a key twice. Such a row brings no columns. */
   private transcribe(text: string): string | undefined {
     this.rows++;
-    const match = this.shape.match(text);
-    if (match) return this.membersOf(this.shapeSlots, match.slice(1));
+    const shaped = this.shape.valuesOf(text);
+    if (shaped) return this.membersOf(this.shapeSlots, shaped);
     const [keys, values]: [string[], string[]] = [[], []];
     const end = visitMembers(text, 0, (key, value) => {
       keys.push(key);

@@ -1,11 +1,9 @@
 import { escapeRegex } from '../../sql/quote';
-import { isNested, SCALAR, SHALLOW_VALUE } from './slices';
+import { isNested, LONGEST_MATCHED, SCALAR, SHALLOW_VALUE } from './slices';
 
 /** A pattern takes long to compile, so so many rows must first have done without it. */
 const FIRST_MISSES = 200;
 const MOST_KEYS = 300;
-/** In a longer one, the pattern could have more to remember than its stack holds. */
-const LONGEST_ROW = 100_000;
 const SPACE = String.raw`[ \t\r\n]*`;
 
 /**
@@ -13,7 +11,7 @@ const SPACE = String.raw`[ \t\r\n]*`;
  * `visitMembers` would, several times faster. Any key may be absent.
  */
 export class RowShape {
-  /** As they are written. A match has the value of each at its index plus one. */
+  /** As they are written. `valuesOf` follows them. */
   keys: string[] = [];
   private pattern?: RegExp;
   private readonly order: string[] = [];
@@ -22,8 +20,9 @@ export class RowShape {
   private misses = 0;
   private missesAllowed = FIRST_MISSES;
 
-  match(row: string): RegExpExecArray | undefined {
-    return (row.length < LONGEST_ROW && this.pattern?.exec(row)) || undefined;
+  /** Nothing for a row of another shape. */
+  valuesOf(row: string): (string | undefined)[] | undefined {
+    return row.length < LONGEST_MATCHED ? this.pattern?.exec(row)?.slice(1) : undefined;
   }
 
   /** Takes the members of a valid row that did not match, and gives whether `keys` has changed. */

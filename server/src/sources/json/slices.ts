@@ -8,7 +8,9 @@ const LOOSE_SCALAR = new RegExp(String.raw`${LOOSE_STRING}|[^\s,\]}"]+`, 'ys');
 const UP_TO_BRACKET = new RegExp(String.raw`[^"[\]{}]*(?:${LOOSE_STRING}[^"[\]{}]*){0,1000}`, 'ys');
 const SPACING = new RegExp(String.raw`(${LOOSE_STRING})|\s+`, 'gs');
 
-const SHALLOW_DEPTH = 4;
+/** In a longer text, a pattern for all of it could have more to remember than its stack holds. */
+export const LONGEST_MATCHED = 100_000;
+const SHALLOW_DEPTH = 3;
 
 function bracketed(depth: number): string {
   const inner = depth > 1 ? `|${bracketed(depth - 1)}` : '';
@@ -17,6 +19,14 @@ function bracketed(depth: number): string {
 
 /** An object or array of a few levels. It ends where `endOfValue` says. */
 export const SHALLOW_VALUE = bracketed(SHALLOW_DEPTH);
+
+function compact(depth: number): string {
+  const value = depth > 1 ? `(?:${SCALAR}|${compact(depth - 1)})` : `(?:${SCALAR})`;
+  return String.raw`\[(?:${value}(?:,(?!\])|(?=\])))*\]|\{(?:${STRING}:${value}(?:,(?!\})|(?=\})))*\}`;
+}
+
+/** Such a value, where it is valid and has no spacing. */
+const COMPACT_VALUE = new RegExp(`^(?:${compact(SHALLOW_DEPTH)})$`);
 
 export function isNested(value: string): boolean {
   return value[0] === '{' || value[0] === '[';
@@ -73,6 +83,7 @@ export function visitMembers(
 
 /** The same value without spacing, or nothing where it is not valid. */
 export function compacted(nested: string): string | undefined {
+  if (nested.length < LONGEST_MATCHED && COMPACT_VALUE.test(nested)) return nested;
   try {
     JSON.parse(nested);
   } catch {

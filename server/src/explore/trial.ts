@@ -1,9 +1,11 @@
 import type { LoadPlan } from '../analysis/plan';
 import { Failure } from '../failure';
+import { admitColumns } from '../pipeline/columns/admit';
 import type { Recipe } from '../pipeline/evaluate/evaluate';
 import { UnsuitedTypes } from '../pipeline/evaluate/values';
-import { admitColumns, inputOf, readParts, withInPlace } from '../pipeline/intake/read';
-import { upstreamPart } from '../pipeline/links/upstream';
+import { withInPlace } from '../pipeline/intake/plain';
+import { inputOf, readParts } from '../pipeline/intake/read';
+import { upstreamPart } from '../pipeline/intake/upstream';
 import { openRun, untilSettled } from '../pipeline/load';
 import { type LoadRun, noLessons } from '../pipeline/load-run';
 import type { Input } from '../pipeline/stage/input';

@@ -1,11 +1,12 @@
 import type { Upstream } from '../analysis/plan';
 import { applyBatch } from './batch';
+import { admitColumns } from './columns/admit';
 import { applyDatabase } from './database/update';
 import { Guards } from './guards';
 import { applyParts } from './increment';
-import { admitColumns, inputOf } from './intake/read';
+import { inputOf } from './intake/read';
+import { upstreamPart } from './intake/upstream';
 import { changedLinks, findTouched } from './links/touched';
-import { upstreamPart } from './links/upstream';
 import type { LoadRun } from './load-run';
 import { applyWhole } from './snapshot';
 import { stage } from './stage/stage';
@@ -15,7 +16,7 @@ export async function applyUpstream(run: LoadRun, upstream: Upstream): Promise<b
   const { plan, previous, schema, options, state } = run;
   const source = upstream.kind === 'table' ? run.others.get(upstream.table) : undefined;
   const isAfresh = !previous || options.full || run.hasSpecChanged || previous.backfill !== undefined;
-  if (plan.strategy === 'once' && previous && !options.full && !previous.backfill) return false;
+  if (run.isLeftAlone) return false;
   if (upstream.kind === 'database') {
     await applyDatabase(run, upstream);
     return true;

@@ -166,6 +166,18 @@ export class LoadRun {
     return this.plan.strategy === 'replace' || this.plan.strategy === 'mirror';
   }
 
+  /** Whether a stored row is never replaced. */
+  get onlyAdds(): boolean {
+    return this.plan.strategy === 'append' || this.plan.strategy === 'once';
+  }
+
+  /** Under `once`, from the end of the first load. */
+  get isLeftAlone(): boolean {
+    return (
+      this.plan.strategy === 'once' && this.previous !== undefined && !this.options.full && !this.previous.backfill
+    );
+  }
+
   get readsDatabase(): boolean {
     return this.plan.upstream?.kind === 'database';
   }

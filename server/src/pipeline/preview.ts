@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { ChangedRow, Preview } from '../protocol';
+import { sameIn } from '../sql/compose';
 import { identifier, literal } from '../sql/quote';
 import { ownTable } from '../warehouse/format';
 import { itemsSql, pendingByRule, readPending, sourceNames } from '../warehouse/trapped';
@@ -40,10 +41,11 @@ export async function previewOf(run: LoadRun): Promise<Preview> {
     .map((name) => `from ${ownTable(plan.name, name)} where _until = ${number}`);
   const taken = `(${[`from ${table.sql} where false`, ...journals].join(' union all by name ')})`;
   const isSameRow = run.hasKey
-    ? schema.key
-        .map(({ name }) => identifier(name))
-        .map((name) => `a.${name}::varchar is not distinct from b.${name}::varchar`)
-        .join(' and ')
+    ? sameIn(
+        'a',
+        'b',
+        schema.key.map(({ name }) => `${identifier(name)}::varchar`),
+      )
     : 'false';
   const texts = `to_json({${table.names.map((name) => `${literal(name)}: a.${identifier(name)}::varchar`).join(', ')}})`;
   const some = (change: ChangedRow['change'], from: string): string =>

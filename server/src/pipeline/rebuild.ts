@@ -1,5 +1,5 @@
 import { Failure } from '../failure';
-import { allOf } from '../sql/compose';
+import { sameIn } from '../sql/compose';
 import { identifier, literal } from '../sql/quote';
 import { columnsOf, mainTable, ownTable, splitName } from '../warehouse/format';
 import { code, listed } from '../words';
@@ -36,7 +36,7 @@ export async function endRebuild(run: LoadRun): Promise<number> {
     key.length > 0 &&
     key.join() === schema.key.map(({ name }) => name).join() &&
     key.every((name) => types.has(name) && types.get(name) === table.typeOf(name));
-  const matches = allOf(key.map(identifier).map((name) => `o.${name} is not distinct from t.${name}`));
+  const matches = sameIn('o', 't', key.map(identifier));
   const gone = isSameKey
     ? await session.count(`${old.rows} as o anti join ${table.sql} as t on ${matches}`)
     : Math.max(0, rows - table.rows);

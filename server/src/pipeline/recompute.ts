@@ -1,6 +1,6 @@
 import type { Step } from '../analysis/plan';
 import { rawName } from '../sources/rows';
-import { allOf } from '../sql/compose';
+import { sameIn } from '../sql/compose';
 import { identifier } from '../sql/quote';
 import { TEXT } from '../sql/types';
 import { syncHistory } from './history/sync';
@@ -30,8 +30,10 @@ export async function recomputeStored(run: LoadRun, steps: Step[], pick: (table:
     );
     await reportUnworkable(run, staged, []);
     await table.align();
-    const isSame = allOf(
-      computed.map(identifier).map((name) => `s.${name}::varchar is not distinct from t.${name}::varchar`),
+    const isSame = sameIn(
+      's',
+      't',
+      computed.map((name) => `${identifier(name)}::varchar`),
     );
     const differing = `temp.concerned as t join temp.staged as s on s._line = t._row and not ${isSame}`;
     const values = computed

@@ -8,13 +8,15 @@ import { listed } from '../words';
 import { applyInGroups } from './backfill';
 import { applyBatch } from './batch';
 import { Versions } from './changes/versions';
+import { admitColumns } from './columns/admit';
 import { keySignature } from './columns/respec';
 import { PRESENT } from './evaluate/flags';
 import { Guards } from './guards';
 import { syncWholeHistory } from './history/sync';
 import { Census } from './intake/census';
 
-import { admitColumns, inputOf, readParts, withInPlace } from './intake/read';
+import { withInPlace } from './intake/plain';
+import { inputOf, readParts } from './intake/read';
 import type { LoadRun } from './load-run';
 import { beginRebuild, endRebuild } from './rebuild';
 import type { Input } from './stage/input';

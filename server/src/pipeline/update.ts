@@ -1,5 +1,6 @@
 import { Failure } from '../failure';
 
+import { refuseLacking } from './columns/admit';
 import { respec } from './columns/respec';
 import { Schema } from './columns/schema';
 import { applyUpstream } from './from-table';
@@ -8,7 +9,6 @@ import { syncWholeHistory } from './history/sync';
 import { applyIncrement } from './increment';
 import { chooseFiles, filesOf } from './intake/choose';
 import { peek } from './intake/peek';
-import { refuseLacking } from './intake/read';
 import { followLinks } from './links/recompute';
 import { changedLinks } from './links/touched';
 import { applyLiveKeys } from './live-keys';
@@ -24,8 +24,8 @@ import { undoLoad } from './undo';
 export async function bringUpToDate(run: LoadRun): Promise<void> {
   const { plan, options, schema, state, table, previous } = run;
   const selections = plan.upstream ? [] : await chooseFiles(run);
-  const isLeftAlone = plan.strategy === 'once' && previous !== undefined && !options.full && !previous.backfill;
-  if (isLeftAlone && run.hasSpecChanged && (run.totalsBefore.pending === 0 || rewritesRows(run))) {
+  const { isLeftAlone } = run;
+  if (previous && isLeftAlone && run.hasSpecChanged && (run.totalsBefore.pending === 0 || rewritesRows(run))) {
     run.notify('The spec has changed, but under `strategy once` the table is left alone; `--full` loads it again.');
     state.meaning = previous.meaning;
     return;

@@ -7,7 +7,7 @@ import { heldTable } from '../pipeline/intake/held';
 import type { LoadRun } from '../pipeline/load-run';
 import { restate } from '../pipeline/restate';
 import { hasFate, type Staged } from '../pipeline/stage/staged';
-import { allOf, anyOf, oneOf } from '../sql/compose';
+import { allOf, anyOf, oneOf, sameIn } from '../sql/compose';
 import { identifier } from '../sql/quote';
 import { trappedTable } from '../warehouse/trapped';
 import { stageWholeSource } from './source';
@@ -33,7 +33,7 @@ export async function compareWithSource(run: LoadRun, isUpToDate = false): Promi
   const versions = await Versions.of(run, []);
   await clearVerdicts(session);
   // Only `append` looks at stored rows to settle the source's own.
-  if (plan.strategy === 'append' || plan.strategy === 'once') await fetchStored(run, staged, versions, undefined);
+  if (run.onlyAdds) await fetchStored(run, staged, versions, undefined);
   if (run.hasKey) await settleRivals(run, staged, versions, true);
   if (plan.strategy === 'replace by') {
     await listParts(run, staged);
@@ -47,23 +47,19 @@ export async function compareWithSource(run: LoadRun, isUpToDate = false): Promi
 }
 
 /** Whether each column is the same, where the source row's file has it. */
-export function sameColumns(
-  { schema, table, deliveries, takesSnapshots }: LoadRun,
-  { input }: Staged,
-): Map<string, string> {
-  const tracked = table.names.filter((name) => !schema.untracked.includes(name));
+export function sameColumns(run: LoadRun, staged: Staged): Map<string, string> {
+  const tracked = run.table.names.filter((name) => !run.schema.untracked.includes(name));
   return new Map(
-    tracked.map((name) => {
-      const isSource = schema.find(name)?.formula === undefined;
-      const lacking =
-        takesSnapshots || !isSource
-          ? []
-          : input.deliveries.filter((id) => deliveries.get(id).columns?.includes(name) === false);
-      return [
-        name,
-        anyOf([`s.${identifier(name)} is not distinct from t.${identifier(name)}`, oneOf('s._file', lacking)]),
-      ];
-    }),
+    tracked.map((name) => [name, anyOf([sameIn('s', 't', [identifier(name)]), lacks(run, staged, name)])]),
+  );
+}
+
+/** Whether source row `s` is of a file that lacks a column, and so leaves its stored value alone. */
+export function lacks({ schema, deliveries, takesSnapshots }: LoadRun, { input }: Staged, name: string): string {
+  if (takesSnapshots || schema.find(name)?.formula !== undefined) return 'false';
+  return oneOf(
+    's._file',
+    input.deliveries.filter((id) => deliveries.get(id).columns?.includes(name) === false),
   );
 }
 

@@ -2,24 +2,19 @@ import { Guards } from '../pipeline/guards';
 import { syncWholeHistory } from '../pipeline/history/sync';
 import type { LoadRun } from '../pipeline/load-run';
 import { identifier } from '../sql/quote';
-import { oneOf } from '../sql/compose';
-import { compareWithSource } from './compare';
+import { compareWithSource, lacks } from './compare';
 
 /** Mends what still differs once a load is up to date: the table gets the source's rows, through the journal as ever. */
 export async function repair(run: LoadRun): Promise<void> {
-  const { session, table, counts, deliveries, schema } = run;
+  const { session, table, counts } = run;
   const guards = new Guards(run, 'The repair');
   const { staged } = await compareWithSource(run, true);
   const [missing = 0, different = 0, extra = 0] = await Promise.all(
     ['missing', 'different', 'extra'].map((finding) => session.count(`temp.findings where finding = '${finding}'`)),
   );
-  const values = table.names.map((name) => {
-    const lacking =
-      run.takesSnapshots || schema.find(name)?.formula
-        ? []
-        : staged.input.deliveries.filter((id) => deliveries.get(id).columns?.includes(name) === false);
-    return `if(${oneOf('s._file', lacking)} and t._row is not null, t.${identifier(name)}, s.${identifier(name)})`;
-  });
+  const values = table.names.map(
+    (name) => `if(${lacks(run, staged, name)} and t._row is not null, t.${identifier(name)}, s.${identifier(name)})`,
+  );
   await session.run(
     `create or replace temp table mending as select ${[...values, 's._row', run.number, 's._file', run.hasKey ? 'null' : 's._hash'].join(', ')}
      from temp.findings as f join temp.staged as s using (_row) left join ${table.sql} as t on t._row = f._stored where f.finding in ('missing', 'different')`,

@@ -1,9 +1,11 @@
 import { isPattern } from '../analysis/paths';
 import { Failure } from '../failure';
+import { admitColumns } from '../pipeline/columns/admit';
 import { filesOf } from '../pipeline/intake/choose';
 import { loadedRows } from '../pipeline/intake/growth';
-import { admitColumns, inputOf, readParts, withInPlace } from '../pipeline/intake/read';
-import { upstreamPart } from '../pipeline/links/upstream';
+import { withInPlace } from '../pipeline/intake/plain';
+import { inputOf, readParts } from '../pipeline/intake/read';
+import { upstreamPart } from '../pipeline/intake/upstream';
 import type { LoadRun } from '../pipeline/load-run';
 import type { Input } from '../pipeline/stage/input';
 import { fullRecipe, stage } from '../pipeline/stage/stage';

@@ -10,6 +10,11 @@ export function allOf(conditions: readonly string[]): string {
   return real.length === 0 ? 'true' : `(${real.join(' and ')})`;
 }
 
+/** Whether rows `a` and `b` have the same values in these quoted columns. Empty equals empty. */
+export function sameIn(a: string, b: string, columns: readonly string[]): string {
+  return allOf(columns.map((column) => `${a}.${column} is not distinct from ${b}.${column}`));
+}
+
 export function oneOf(sql: string, values: readonly (string | number)[]): string {
   return values.length === 0 ? 'false' : `${sql} in (${values.map(literal).join(', ')})`;
 }

@@ -1,4 +1,5 @@
-import { headerClues, refuseLacking } from '../../pipeline/intake/read';
+import { refuseLacking } from '../../pipeline/columns/admit';
+import { headerClues } from '../../pipeline/intake/read';
 import type { LoadRun } from '../../pipeline/load-run';
 import type { SourceFile } from '../../sources/files';
 import type { Part } from '../../sources/part';

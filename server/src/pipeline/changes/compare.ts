@@ -3,7 +3,7 @@ import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import type { Closing } from '../traps/close';
 import { APPROVED } from '../traps/honour';
-import { confirmedDelivery, Place } from './stored';
+import { confirmedDelivery, StoredIn } from './stored';
 import { isUndecided } from './verdicts';
 import type { Versions } from './versions';
 
@@ -25,9 +25,9 @@ function outcome(run: LoadRun, versions: Versions, kind: Closing['kind']): strin
   const { strategy } = run.plan;
   const isSame = versions.sameValues('s', 't');
   // Under `duplicates keep` no conflict needs a reviewer, so an approval is enough to win one.
-  const isSettled = run.plan.duplicates !== undefined && strategy !== 'append' && strategy !== 'once';
+  const isSettled = run.plan.duplicates !== undefined && !run.onlyAdds;
   const conflict = `if(${oneOf('s._standing', isSettled ? APPROVED : ['prevails'])}, if(s._fate = ${Fate.mark}, 'deleted', 'updated'), 'duplicate')`;
-  if (strategy === 'append' || strategy === 'once') return `if(${isSame}, 'unchanged', ${conflict})`;
+  if (run.onlyAdds) return `if(${isSame}, 'unchanged', ${conflict})`;
   // An approval may release another version of its row, which must not take that row's place unasked.
   const isRival = `t._run = ${run.number} and ${versions.dateOf('s')} is not distinct from ${versions.dateOf('t')}`;
   if (kind === 'pending' && strategy === 'mirror')
@@ -36,10 +36,10 @@ function outcome(run: LoadRun, versions: Versions, kind: Closing['kind']): strin
     return `if(${isSame} and s._part is not distinct from t._part, 'unchanged', 'updated')`;
   const incoming = versions.staged('s');
   const stored = { ...versions.stored('t'), delivery: confirmedDelivery(run, versions, 't', kind === 'pending') };
-  const [isMark, wasMarked] = [`s._fate = ${Fate.mark}`, `t._place = ${Place.marked}`];
+  const [isMark, wasMarked] = [`s._fate = ${Fate.mark}`, `t._place = ${StoredIn.marked}`];
   // Only a pending row that is checked again can tie with a stored one, which then came from the same file.
   return `case when not ${isMark} and not ${wasMarked} and ${isSame} then 'unchanged'
-    when ${versions.isNewer(incoming, stored)} then case when ${isMark} then 'deleted' when t._place = ${Place.table} then 'updated' else 'returned' end
+    when ${versions.isNewer(incoming, stored)} then case when ${isMark} then 'deleted' when t._place = ${StoredIn.table} then 'updated' else 'returned' end
     when ${isMark} and ${wasMarked} then 'unchanged'
     when ${versions.isNewer(stored, incoming)} then if(s._file > t._delivery, 'stale', 'superseded')
     else ${conflict} end`;

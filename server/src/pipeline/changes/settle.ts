@@ -28,7 +28,7 @@ export async function settleRivals(
 
   const key = versions.keyOf('r');
   const date = versions.dateOf('r');
-  const isAppend = plan.strategy === 'append' || plan.strategy === 'once';
+  const { onlyAdds } = run;
   const position = `r._row ${plan.duplicates === 'last' ? 'desc' : 'asc'}`;
   // A delete mark says the same thing whatever its other values are.
   const content = `row(s._fate, ${versions.compared.map((name) => `if(s._fate = ${Fate.mark}, null, s.${name})`).join(', ')})`;
@@ -38,17 +38,17 @@ export async function settleRivals(
       ? `r._arrival desc, ${date} desc nulls last`
       : `${date} desc nulls last, r._arrival desc`;
   // Under `append` the first version stands, and any other is a different row with a known key.
-  const preferred = isAppend
+  const preferred = onlyAdds
     ? `(r._standing = 'prevails') is true desc, if(r._standing = 'prevails', -r._arrival, 0), r._is_stored desc, r._arrival, ${plan.duplicates ? position : 'r._row'}`
     : `${newest}, r._is_approved desc, ${position}`;
   const isOther = 'r._values is distinct from r._winning_values';
   const isSettled = `(${isReadAgain} and r._arrival < r._winning_arrival and r._has_prevailed or r._is_dropped or ${plan.duplicates ? 'r._arrival = r._winning_arrival' : 'false'})`;
   // `duplicates keep` chooses within each file, and only its choice meets the other versions.
   const isDropped =
-    isAppend && plan.duplicates && !isReadAgain
+    onlyAdds && plan.duplicates && !isReadAgain
       ? `row_number() over (partition by ${key}, r._arrival order by r._is_approved desc, ${position}) > 1`
       : 'false';
-  const loss = isAppend
+  const loss = onlyAdds
     ? `if(${isOther} and not r._is_copy and not r._is_approved and not ${isSettled}, 'duplicate', 'superseded')`
     : `if(${isOther} and r._arrival > r._winning_arrival, 'stale', 'superseded')`;
   // Run by run, a row that repeats the one before is not written, so the first of them gives the untracked values.
@@ -62,7 +62,7 @@ export async function settleRivals(
   await session.run(
     `insert into temp.verdicts
      with rivals as (
-       select s.*, ${content} as _values, ${versions.arrival('s._file')} as _arrival, ${isAppend ? isStored : 'false'} as _is_stored,
+       select s.*, ${content} as _values, ${versions.arrival('s._file')} as _arrival, ${onlyAdds ? isStored : 'false'} as _is_stored,
          (${oneOf('s._standing', APPROVED)}) is true as _is_approved
        from temp.staged as s semi join temp.repeated as k on ${versions.sameKey('s', 'k')} where ${isLive('s')}),
      compared as (

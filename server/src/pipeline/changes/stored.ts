@@ -11,7 +11,7 @@ import { hasFate, type Staged } from '../stage/staged';
 import type { Versions } from './versions';
 
 /** Where a stored version is: in the table, out of it for want of a listed key, or deleted by a mark. */
-export const Place = { table: 0, unlisted: 1, marked: 2 } as const;
+export const StoredIn = { table: 0, unlisted: 1, marked: 2 } as const;
 
 /**
  * Copies the stored rows that the staged ones can affect to `temp.stored`, so that the table is read once. `_at_stake` says
@@ -33,16 +33,16 @@ export async function fetchStored(
 
   const selects = [];
   if (whole === undefined) {
-    selects.push(select(Place.table, false, byKey(table.sql)));
+    selects.push(select(StoredIn.table, false, byKey(table.sql)));
   } else if (plan.strategy === 'replace by') {
     const isInGroup = `${part} in (select _part from temp.parts)`;
-    selects.push(select(Place.table, true, `${table.sql} as t where ${isInGroup}`));
-    selects.push(select(Place.table, false, `(select t.* from ${byKey(table.sql)}) as t where not ${isInGroup}`));
+    selects.push(select(StoredIn.table, true, `${table.sql} as t where ${isInGroup}`));
+    selects.push(select(StoredIn.table, false, `(select t.* from ${byKey(table.sql)}) as t where not ${isInGroup}`));
   } else {
-    selects.push(select(Place.table, true, `${table.sql} as t where ${whole}`));
+    selects.push(select(StoredIn.table, true, `${table.sql} as t where ${whole}`));
   }
   if (run.state.has.removed && plan.strategy === 'upsert') {
-    selects.push(select(`if(_marked, ${Place.marked}, ${Place.unlisted})`, false, byKey(table.removed)));
+    selects.push(select(`if(_marked, ${StoredIn.marked}, ${StoredIn.unlisted})`, false, byKey(table.removed)));
   }
   return session.run(`create or replace temp table stored as ${selects.join('\nunion all ')}`);
 }

@@ -1,4 +1,4 @@
-import { allOf, anyOf } from '../../sql/compose';
+import { anyOf, sameIn } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import type { LoadRun } from '../load-run';
 
@@ -57,7 +57,7 @@ export class Versions {
   }
 
   sameValues(a: string, b: string): string {
-    return allOf(this.compared.map((name) => `${a}.${name} is not distinct from ${b}.${name}`));
+    return sameIn(a, b, this.compared);
   }
 
   dateOf(row: string): string {

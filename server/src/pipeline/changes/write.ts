@@ -6,7 +6,7 @@ import { identifier } from '../../sql/quote';
 import { Fate, PRESENT } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import { hasFate, type Staged } from '../stage/staged';
-import { Place } from './stored';
+import { StoredIn } from './stored';
 import { LOSING, REPLACING, rowsWith, type VerdictCounts } from './verdicts';
 import type { Versions } from './versions';
 
@@ -79,7 +79,7 @@ async function advanceDates(run: LoadRun): Promise<void> {
   const date = identifier(schema.date);
   await session.run(
     `create or replace temp table advancing as select t.*, s.${date} as _date from temp.verdicts as v join temp.staged as s using (_row)
-     join temp.stored as t on t._row = v._stored where v.outcome = 'unchanged' and t._place = ${Place.table} and coalesce(s.${date} > t.${date}, s.${date} is not null)`,
+     join temp.stored as t on t._row = v._stored where v.outcome = 'unchanged' and t._place = ${StoredIn.table} and coalesce(s.${date} > t.${date}, s.${date} is not null)`,
   );
   if ((await session.count('temp.advancing')) === 0) return;
   await table.remove('rows', `select ${table.columnList} from temp.advancing`);
@@ -128,7 +128,7 @@ function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
     kept.includes(name) ? `if(t._row is null, s.${identifier(name)}, t.${identifier(name)})` : `s.${identifier(name)}`,
   );
 
-  const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${Place.marked}`;
+  const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${StoredIn.marked}`;
   return `select ${[...values, 's._row', number, 's._file', hash ?? (storesHash(run) ? 's._hash' : 'null')].join(', ')}
     from temp.staged as s ${kept.length > 0 ? before : ''}`;
 }
@@ -148,15 +148,15 @@ async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet
      ${absent === 'go' ? `union all select t.*, 'absent' from ${unmatched}` : ''}`,
   );
   const [left] = await session.rows<{ marked: number; absent: number; rows: number; removed: number }>(
-    `select count(*) filter (_outcome = 'deleted' and _place = ${Place.table}) as marked, count(*) filter (_outcome = 'absent') as absent,
-       count(*) filter (_place = ${Place.table}) as "rows", count(*) filter (_place <> ${Place.table}) as removed from temp.leaving`,
+    `select count(*) filter (_outcome = 'deleted' and _place = ${StoredIn.table}) as marked, count(*) filter (_outcome = 'absent') as absent,
+       count(*) filter (_place = ${StoredIn.table}) as "rows", count(*) filter (_place <> ${StoredIn.table}) as removed from temp.leaving`,
   );
   if (left?.rows)
-    await table.remove('rows', `select ${table.columnList} from temp.leaving where _place = ${Place.table}`);
+    await table.remove('rows', `select ${table.columnList} from temp.leaving where _place = ${StoredIn.table}`);
   if (left?.removed) {
     await table.remove(
       'removed',
-      `select ${table.columnList}, _place = ${Place.marked} as _marked from temp.leaving where _place <> ${Place.table}`,
+      `select ${table.columnList}, _place = ${StoredIn.marked} as _marked from temp.leaving where _place <> ${StoredIn.table}`,
     );
   }
   return {

@@ -1,7 +1,7 @@
 // Under `mirror`, a list of all keys with their dates tells what the watermark cannot: deletes, and rows behind it.
 import type { Condition, Fetched, RemoteColumn } from '../../sources/databases/database';
 import type { Field } from '../../sources/part';
-import { allOf } from '../../sql/compose';
+import { allOf, sameIn } from '../../sql/compose';
 import { identifier, literal } from '../../sql/quote';
 import { TEXT } from '../../sql/types';
 import { trappedTable } from '../../warehouse/trapped';
@@ -90,14 +90,14 @@ async function findWanted(
   const { date } = window;
   const list = await reader.fetch([...key.map(({ remote }) => remote), reader.columns.get(date.name) as RemoteColumn]);
   const listed = listSql(list, key, window);
-  const keys = key.map((_, index) => `_key${index}`).join(', ');
-  const same = (a: string, b: string): string =>
-    allOf(key.map((_, index) => `${a}._key${index} is not distinct from ${b}._key${index}`));
+  const keyNames = key.map((_, index) => `_key${index}`);
+  const keys = keyNames.join(', ');
+  const same = (a: string, b: string): string => sameIn(a, b, keyNames);
   const stored = `(select _row, ${key.map(({ name }, index) => `${identifier(name)} as _key${index}`).join(', ')},
     ${date.measure(identifier(date.name))} as _date from ${table.sql})`;
 
   await session.run(
-    `create or replace temp table unmatched as select l.*, t._row, [hash(${key.map((_, index) => `l._key${index}`).join(', ')}, l._date)] as cells
+    `create or replace temp table unmatched as select l.*, t._row, [hash(${keyNames.map((name) => `l.${name}`).join(', ')}, l._date)] as cells
      from (select ${keys}, _date, true as _is_listed from ${listed}) as l full join ${stored} as t on ${same('l', 't')} and l._date is not distinct from t._date
      where l._is_listed is null or t._row is null`,
   );
@@ -108,7 +108,7 @@ async function findWanted(
   if (list.rows - (lone?.listed ?? 0) !== table.rows - (lone?.stored ?? 0)) return undefined;
 
   const isRecent = `coalesce(_date >= ${literal(window.start)}::${date.scale}, true)`;
-  const isUnread = key.map((_, index) => `_key${index} is null`).join(' or ');
+  const isUnread = keyNames.map((name) => `${name} is null`).join(' or ');
   await session.run(
     `create or replace temp table touched_keys as
      select ${keys} from temp.unmatched where _is_listed group by ${keys}, cells having count(*) > 1 or ${isUnread} or cells not in (${knownRows(run)})

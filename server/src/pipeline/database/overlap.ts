@@ -16,7 +16,7 @@ export function goesByOverlap({ plan, hasKey }: LoadRun): boolean {
 /** A fingerprint for each of these columns, so that rows can still be compared when columns come and go. */
 function cellsOf({ fetched, names }: FetchedPart, columns: string[]): string {
   const cells = columns.map((name) => {
-    const { sql, keeps = TEXT } = fetched.fields[names.indexOf(name)] ?? {};
+    const { sql = 'null', keeps = TEXT } = fetched.fields[names.indexOf(name)] ?? {};
     return `coalesce(md5_number_lower(${canonicalText(sql, keeps)}), 0)`;
   });
   return `[${cells.join(', ')}]::ubigint[]`;

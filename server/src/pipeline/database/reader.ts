@@ -5,7 +5,7 @@ import type { Condition, Database, Fetched, RemoteColumn, RemoteRows } from '../
 import type { BoundPart } from '../../sources/rows';
 import { withMark } from '../../sources/typed-field';
 import type { Delivery } from '../../warehouse/deliveries';
-import { refuseLacking } from '../intake/read';
+import { refuseLacking } from '../columns/admit';
 import { forRows, type Purpose, tableDelivery, tablePart } from '../intake/table-part';
 import type { LoadRun } from '../load-run';
 

@@ -17,7 +17,7 @@ export interface Movements {
   isCorrection?: boolean;
 }
 
-export function runStart({ request }: LoadRun): string {
+function runStart({ request }: LoadRun): string {
   return `${literal(request.identity.startedAt.toISOString())}::timestamp`;
 }
 
@@ -60,7 +60,7 @@ export async function syncHistory(run: LoadRun, { arrived, left, late, isCorrect
     .map((name) => `r.${identifier(name)}::${types.get(name)} as ${identifier(name)}`)
     .join(', ');
   const key = schema.key.map(({ name }) => identifier(name));
-  const sameKey = (a: string, b: string): string => schema.sameKey(a, b);
+
   const { own, fallback } = timesOf(run);
   const moves = (from: string | undefined, rank: number, isGap: string, at: string): string[] =>
     from
@@ -70,7 +70,7 @@ export async function syncHistory(run: LoadRun, { arrived, left, late, isCorrect
       : [];
   const tombstones =
     late && run.state.has.removed
-      ? `from ${table.removed} as r semi join (${late}) as l on ${sameKey('r', 'l')} where r._marked`
+      ? `from ${table.removed} as r semi join (${late}) as l on ${schema.sameKey('r', 'l')} where r._marked`
       : undefined;
   const all = [
     ...moves(arrived, Rank.current, 'false', own),
@@ -89,15 +89,15 @@ export async function syncHistory(run: LoadRun, { arrived, left, late, isCorrect
       `${insert} select ${names.join(', ')}, _row, _at, null, ${number} from (${all.join('')})`,
     ));
   await session.run(
-    `create or replace temp table past as select h.* from ${history} as h semi join temp.moves as m on ${sameKey('h', 'm')}`,
+    `create or replace temp table past as select h.* from ${history} as h semi join temp.moves as m on ${schema.sameKey('h', 'm')}`,
   );
   const known = `(select ${key.join(', ')} from temp.past union select ${key.join(', ')} from temp.moves where _rank <> ${Rank.current})`;
   await session.run(
-    `${insert} select ${names.join(', ')}, _row, _at, null, ${number} from temp.moves as m anti join ${known} as k on ${sameKey('m', 'k')} where not _is_gap`,
+    `${insert} select ${names.join(', ')}, _row, _at, null, ${number} from temp.moves as m anti join ${known} as k on ${schema.sameKey('m', 'k')} where not _is_gap`,
   );
 
   await session.run(
-    `create or replace temp table intervals as ${intervalsSql(run, `(from temp.moves as m semi join ${known} as k on ${sameKey('m', 'k')})`, sameKey, isCorrection)}`,
+    `create or replace temp table intervals as ${intervalsSql(run, `(from temp.moves as m semi join ${known} as k on ${schema.sameKey('m', 'k')})`, isCorrection)}`,
   );
   const stands = `i._rank = ${Rank.past} and i._row = p._row and i._at = p.valid_from and i._until is not distinct from p.valid_to`;
   const gone = `select p.* from temp.past as p anti join temp.intervals as i on ${stands}`;
@@ -116,7 +116,7 @@ const Rank = { late: 0, gap: 1, past: 2, current: 3 } as const;
 function intervalsSql(
   run: LoadRun,
   moves: string,
-  sameKey: (a: string, b: string) => string,
+
   isCorrection = false,
 ): string {
   const { schema, table, plan } = run;
@@ -133,15 +133,15 @@ function intervalsSql(
   return `with last as (
       select ${key}, max(valid_from) as _started, max(coalesce(valid_to, valid_from)) as _reached, bool_or(valid_to is null) as _is_open from temp.past group by ${key}),
     moved as (
-      select m.* replace (if(m._rank = ${Rank.current}, ${currentAt}, m._at) as _at) from ${moves} as m left join last as l on ${sameKey('m', 'l')}),
+      select m.* replace (if(m._rank = ${Rank.current}, ${currentAt}, m._at) as _at) from ${moves} as m left join last as l on ${schema.sameKey('m', 'l')}),
     sighted as (
       from (${sightingsOf(run, `(from moved where _rank = ${Rank.late})`)}) as s
-      anti join (from moved where _rank = ${Rank.current}) as m on ${sameKey('s', 'm')} and s._at >= m._at),
+      anti join (from moved where _rank = ${Rank.current}) as m on ${schema.sameKey('s', 'm')} and s._at >= m._at),
     events as (
       select ${names}, _row, ${Rank.past} as _rank, false as _is_gap, valid_from as _at, null::timestamp as _sent from temp.past
       union all select ${names}, _row, ${Rank.gap}, true, valid_to, null from temp.past where valid_to is not null
       union all select ${sightedValues}, p._row, if(p._row is null, ${Rank.gap}, ${Rank.past}), p._row is null, s._at, s._sent
-        from sighted as s left join temp.past as p on ${sameKey('s', 'p')} and s._at >= p.valid_from and s._at < coalesce(p.valid_to, 'infinity')
+        from sighted as s left join temp.past as p on ${schema.sameKey('s', 'p')} and s._at >= p.valid_from and s._at < coalesce(p.valid_to, 'infinity')
       union all select ${names}, _row, _rank, _is_gap, _at, if(_rank = ${Rank.late}, _fallback, null) from moved),
     placed as (
       select *, _rank = ${Rank.late} and _sent >= max(_sent) over (partition by ${key}, _at) as _replaces

@@ -24,7 +24,7 @@ export async function chooseFiles(run: LoadRun): Promise<SourceFile[][]> {
 
 async function selectAmong(run: LoadRun, files: SourceFile[]): Promise<SourceFile[][]> {
   const { plan, previous, options, deliveries } = run;
-  if (plan.strategy === 'once' && previous && !options.full && !previous.backfill) return leaveAlone(run, files);
+  if (run.isLeftAlone) return leaveAlone(run, files);
   const mayBeEmpty =
     !run.takesSnapshots &&
     plan.strategy !== 'once' &&

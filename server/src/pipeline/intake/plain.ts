@@ -1,9 +1,12 @@
 import type { FileSource } from '../../analysis/plan';
+import { withoutCopies } from '../../sources/fetch';
 import type { InPlace, Part, Proof } from '../../sources/part';
 import type { BoundPart } from '../../sources/rows';
-import { decimalOf } from '../../sql/types';
+import { decimalOf, TEXT } from '../../sql/types';
+import { EngineError } from '../../warehouse/session';
 import { wasShown } from '../convert/reading';
 import type { LoadRun } from '../load-run';
+import type { Input } from '../stage/input';
 
 /** So many chunks of a file are checked before DuckDB starts on it. */
 const CHUNKS_FIRST = 2;
@@ -79,4 +82,32 @@ function plainType({ schema }: LoadRun, name: string, { delivery }: Part, source
     ? source.decimal === '.'
     : reading.style !== 'declared' || (wasShown(point, delivery) && !wasShown(comma, delivery));
   return isPointSettled ? reading.type : undefined;
+}
+
+/** Where DuckDB cannot read files in place, the load starts again and cuts them into records itself. */
+export async function withInPlace<Result>(
+  run: LoadRun,
+  { parts = [] }: Input,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    const paths = parts.filter(({ part }) => part.inPlace).map(({ part }) => part.file.absolute);
+    if (!(error instanceof EngineError)) throw error;
+    if (paths.length === 0 || !/CSV|unicode|^Conversion/i.test(error.detail)) {
+      const files = parts.map(({ part }) => part.file);
+      error.message = withoutCopies(error.message, files);
+      throw error;
+    }
+    const typed = [...run.lessons.proofs.values()].filter(({ types }) => types.some((type) => type && type !== TEXT));
+    // A value can have the form of its type and be none, such as 30 February. Reading it as text gets past that.
+    if (error.detail.startsWith('Conversion') && typed.length > 0)
+      return run.startAgainWith(() => typed.forEach(({ types }) => types.fill(undefined)));
+    const named = paths.filter((path) => error.detail.includes(path));
+    return run.startAgainWith(({ irregular }) => {
+      // Each new start costs a reading, so after the first surprise no file is taken on trust.
+      for (const path of irregular.size === 0 && named.length > 0 ? named : paths) irregular.add(path);
+    });
+  }
 }

@@ -1,3 +1,4 @@
+import { sameIn } from '../../sql/compose';
 import { identifier, literal, member } from '../../sql/quote';
 import { LINE_TEXT, trappedTable } from '../../warehouse/trapped';
 import { rowsWith } from '../changes/verdicts';
@@ -74,10 +75,8 @@ export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise
   const addsUp = !run.hasKey && plan.strategy === 'append' && !isRechecking;
   const earlier = addsUp ? `if(i.status = 'pending' and i._delivery >= ${run.state.since}, i.occurrences, 0)` : '0';
   const copies = `if(${earlier} > 0 and c.copies is not null, list_resize(coalesce(i.copies, []), ${earlier}) || c.copies, c.copies)`;
-  const isAsItWas = ['rules', 'problems', 'content', 'key', 'date', 'part']
-    .map(identifier)
-    .map((name) => `i.${name} is not distinct from c.${name}`);
-  const isNews = `not (i.status is not distinct from 'pending' and ${isAsItWas.join(' and ')})`;
+  const isAsItWas = sameIn('i', 'c', ['rules', 'problems', 'content', 'key', 'date', 'part'].map(identifier));
+  const isNews = `not (i.status is not distinct from 'pending' and ${isAsItWas})`;
   const changed = await session.run(
     `create or replace temp table items as
      select c.* replace (c.occurrences + ${earlier} as occurrences, ${copies} as copies), i.id is not null as is_known, ${isNews} as is_news, ${KEPT_COLUMNS.map((name) => `i.${name}`).join(', ')}

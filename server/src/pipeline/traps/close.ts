@@ -112,14 +112,14 @@ function outdated(run: LoadRun, { versions, kind, hasCaught, hasDuplicates }: Cl
       : '_delivery';
   const items = `(select id as _id, ${arrived} as _delivery, ${[...parts, ...date].join(', ')} from ${pending} as p where key is not null)`;
 
-  const isAppend = plan.strategy === 'append' || plan.strategy === 'once';
+  const { onlyAdds } = run;
   const version = (row: string, delivery: string): string =>
     `${versions.keyOf(row)}, ${versions.dateOf(row)} as _date, ${delivery} as _delivery`;
   // The copy of a row in conflict counts as superseded, but is no more valid than that row.
   const isCopy = `${versions.sameKey('d', 's')} and ${versions.dateOf('d')} is not distinct from ${versions.dateOf('s')}
     and ${versions.arrival('d._file')} = ${versions.arrival('s._file')} and s._row in ${rowsWith(['superseded'])}`;
   const valid = [
-    `select ${version('s', 's._file')} from temp.staged as s where ${isLive('s')} and s._row not in ${rowsWith(isAppend ? [...LOSING, 'unchanged'] : ['duplicate'])}
+    `select ${version('s', 's._file')} from temp.staged as s where ${isLive('s')} and s._row not in ${rowsWith(onlyAdds ? [...LOSING, 'unchanged'] : ['duplicate'])}
        ${hasDuplicates ? `and not exists (from temp.staged as d where d._row in ${rowsWith(['duplicate'])} and ${isCopy})` : ''}`,
   ];
   // What a snapshot finds stored is older than all of it.
@@ -131,6 +131,6 @@ function outdated(run: LoadRun, { versions, kind, hasCaught, hasDuplicates }: Cl
   const [other, item] = [{ date: 'v._date', delivery: 'v._delivery' }, versions.stored('i')];
   // A row with no readable date is not taken for old: only a later delivery settles it.
   const isLater = versions.cameLater(other, item);
-  const isNewer = isAppend ? isLater : `if(${item.date} is null, ${isLater}, ${versions.isNewer(other, item)})`;
+  const isNewer = onlyAdds ? isLater : `if(${item.date} is null, ${isLater}, ${versions.isNewer(other, item)})`;
   return `select i._id from ${items} as i join (${valid.join(' union all ')}) as v on ${versions.sameKey('v', 'i')} where ${isNewer}`;
 }

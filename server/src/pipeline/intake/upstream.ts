@@ -6,11 +6,11 @@ import type { BoundPart } from '../../sources/rows';
 import { typedField, withMark } from '../../sources/typed-field';
 import { literal } from '../../sql/quote';
 import { EngineError, type Session } from '../../warehouse/session';
+import { refuseLacking } from '../columns/admit';
 import { DatabaseReader } from '../database/reader';
-import { refuseLacking } from '../intake/read';
-import { forRows, type Purpose, tableDelivery, tablePart } from '../intake/table-part';
 import type { LoadRun } from '../load-run';
 import { OWN_COLUMNS } from '../table';
+import { forRows, type Purpose, tableDelivery, tablePart } from './table-part';
 
 export interface UpstreamOptions {
   purpose?: Purpose;

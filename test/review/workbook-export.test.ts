@@ -65,13 +65,13 @@ test('never overwrites a file', async () => {
   expect(fs.readdirSync(project.path('review'))).toHaveLength(2);
 });
 
-test('overwrites nothing on a drive that has no links either', () => {
+test('overwrites nothing on a drive that has no links either', async () => {
   const project = new Project().write('r.xlsx', 'old');
   const link = vi.spyOn(fs, 'linkSync').mockImplementation(() => {
     throw Object.assign(new Error('not supported'), { code: 'EPERM' });
   });
   onTestFinished(() => link.mockRestore());
-  saveAsNew(project.path('r.xlsx'), Buffer.from('new'));
+  await saveAsNew(project.path('r.xlsx'), Buffer.from('new'));
   expect(fs.readdirSync(project.folder).map((name) => [name, project.read(name)])).toEqual([
     ['r.xlsx', 'old'],
     ['r_2.xlsx', 'new'],

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { Failure } from '../failure';
 import { refuseWriting } from '../sources/read-only';
+import { machineMessage } from '../warehouse/machine';
 import { EngineError } from '../warehouse/session';
 import { Warehouse } from '../warehouse/warehouse';
 import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
@@ -18,7 +19,7 @@ export async function queryWarehouse(
       await refuseWriting(session, sql, '`query`');
       for await (const rows of session.stream(sql)) await take(rows);
     } catch (error) {
-      if (!(error instanceof EngineError)) throw error;
+      if (!(error instanceof EngineError) || machineMessage(error.detail)) throw error;
       const hint = fs.existsSync(warehousePath)
         ? ''
         : `\nThere is no warehouse at ${warehousePath} yet: run the spec first.`;

@@ -7,6 +7,7 @@ import { Publisher } from '../publish/publish';
 import { compareWithSource } from '../reconcile/compare';
 import { reconciliationOf } from '../reconcile/figures';
 import { repair } from '../reconcile/repair';
+import { plainly } from '../warehouse/machine';
 import { Warehouse } from '../warehouse/warehouse';
 import { identifyRun } from './run';
 import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
@@ -49,6 +50,6 @@ async function compare(request: LoadRequest): Promise<Reconciliation> {
   };
   return untilSettled(() => warehouse.transaction(attempt, { rehearsal: true })).catch((error: unknown) => ({
     ...{ name: plan.name, by: [], sums: [], groups: [], keys: [] },
-    ...{ missing: 0, different: 0, extra: 0, gone: 0, error: messageOf(error) },
+    ...{ missing: 0, different: 0, extra: 0, gone: 0, error: messageOf(plainly(error)) },
   }));
 }

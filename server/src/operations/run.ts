@@ -5,8 +5,7 @@ import type { LoadReport, Progress, RunOptions, RunReport } from '../protocol';
 import { checkTargets, Publisher } from '../publish/publish';
 import { Desk } from '../review/desk';
 import { exportFolder, importFolder } from '../review/folder';
-import { nextRunNumber, recordRun, type RunIdentity } from '../warehouse/runs';
-import { removeAbandonedScratch } from '../warehouse/scratch';
+import { nextRunNumber, recordIfPossible, type RunIdentity } from '../warehouse/runs';
 import { Warehouse } from '../warehouse/warehouse';
 import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
 
@@ -24,7 +23,6 @@ export async function runSpec(
     mode: options.dryRun ? 'rehearse' : 'write',
     waitSeconds: options.waitSeconds ?? DEFAULT_WAIT_SECONDS,
   } as const;
-  removeAbandonedScratch();
   return Warehouse.use(spec.warehousePath, access, async (warehouse) => {
     const folder = options.dryRun ? undefined : spec.plan.reviewIn;
     const desk = new Desk(warehouse, spec.plan.loads, spec.place, spec.owner);
@@ -57,8 +55,7 @@ export async function runSpec(
         const report = stopped
           ? notRun(plan.name, stopped)
           : await runLoad({ warehouse, identity, plan, place: spec.place, options, onStep, rehearsed });
-        if (stopped && !options.dryRun)
-          await warehouse.transaction(() => recordRun(warehouse.session, identity, report, false));
+        if (stopped && !options.dryRun) await recordIfPossible(warehouse, identity, report);
         // Even a load that failed may have changes from before to catch up on.
         const publishes = plan.publish && !options.dryRun;
         if (publishes) onStep('publishing', 1, 1);

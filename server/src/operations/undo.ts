@@ -1,8 +1,8 @@
-import { Failure, messageOf } from '../failure';
+import { Failure } from '../failure';
 import { noCounts } from '../pipeline/load-run';
 import { undoLoad } from '../pipeline/undo';
 import type { Publication, UndoOptions, UndoReport } from '../protocol';
-import { failedPublication, Publisher, withPublished } from '../publish/publish';
+import { failedPublications, Publisher, withPublished } from '../publish/publish';
 import { literal } from '../sql/quote';
 import { RUNS_KEPT } from '../warehouse/journal';
 import { recordRun } from '../warehouse/runs';
@@ -90,6 +90,6 @@ function refusedTargets(spec: Spec, { loads }: UndoReport): Publication[] | unde
   } catch (error) {
     return spec.plan.loads
       .filter((plan) => loads.some(({ name }) => name === plan.name))
-      .flatMap(({ name, publish = [] }) => publish.map((target) => failedPublication(name, target, messageOf(error))));
+      .flatMap((plan) => failedPublications(plan, error));
   }
 }

@@ -1,15 +1,17 @@
 import { messageOf } from '../failure';
 import type { LoadReport } from '../protocol';
-import { recordRun } from '../warehouse/runs';
+import { plainly } from '../warehouse/machine';
+import { recordIfPossible, recordRun } from '../warehouse/runs';
 import { readState } from '../warehouse/state';
 import { createTrappedTable } from '../warehouse/trapped';
 import { Deliveries } from './intake/deliveries';
 import { pruneHeld } from './intake/held';
 import { OtherTable } from './links/tables';
 import { type Lessons, type LoadRequest, LoadRun, noLessons, StartAgain } from './load-run';
-import { claimTable } from './ownership';
+import { claimTable, restoreView } from './ownership';
 import { previewOf } from './preview';
 import { conclude, countPending, failedOutcome, type Outcome } from './save';
+import { withRowsInOrder } from './strays';
 import { bringUpToDate } from './update';
 
 /** Does some work on one load, in one transaction. A load that fails changes nothing, and says why in its report. */
@@ -24,7 +26,8 @@ export async function runLoad(request: LoadRequest, work = bringUpToDate): Promi
   let run: LoadRun | undefined;
   const perform = async (own: LoadRequest, steps: typeof work): Promise<LoadReport> => {
     run = await openRun(own, lessons.get(own.plan.name) as Lessons);
-    await steps(run);
+    await restoreView(run);
+    await withRowsInOrder(run, steps);
     const report = timed(await conclude(run));
     await recordRun(warehouse.session, identity, report, run.hasChanged);
     if (run.hasChanged) await prune(run);
@@ -43,12 +46,9 @@ export async function runLoad(request: LoadRequest, work = bringUpToDate): Promi
   } catch (error) {
     // A file that is still being written looks broken in all sorts of ways; that is then the cause to name.
     const cause = (await run?.deliveries.seal().catch((changed: unknown) => changed)) ?? error;
-    const report = timed(failedOutcome(plan.name, messageOf(cause), run));
+    const report = timed(failedOutcome(plan.name, messageOf(plainly(cause)), run));
     const hasChanged = run?.committed !== undefined;
-    if (!options.dryRun)
-      await warehouse
-        .transaction(() => recordRun(warehouse.session, identity, report, hasChanged))
-        .catch(() => undefined);
+    if (!options.dryRun) await recordIfPossible(warehouse, identity, report, hasChanged);
     return report;
   }
 }
@@ -70,9 +70,9 @@ export async function openRun(request: LoadRequest, lessons: Lessons, opensOther
   const { name, links, upstream, keysUpstream } = request.plan;
   const previous = await readState(session, name);
   const run = new LoadRun(request, lessons, previous, await Deliveries.read(session, name, previous?.since ?? 0));
-  run.totalsBefore.pending = previous ? await countPending(run) : 0;
   await claimTable(run);
   if (!previous) await createTrappedTable(session, name);
+  run.totalsBefore.pending = previous ? await countPending(run) : 0;
   run.totalsBefore.rows = run.table.rows;
   const sources = [upstream, keysUpstream].flatMap((source) => (source?.kind === 'table' ? source.table : []));
   const tables = [...sources, ...links.map((link) => link.table)];

@@ -1,25 +1,36 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../failure';
-import { namesInUse } from '../warehouse/format';
+import { lostRecords, recordsFailure } from '../warehouse/damage';
+import { lacking, mainTable, namesInUse } from '../warehouse/format';
+import { createTrappedTable, createTrappedView } from '../warehouse/trapped';
+import { historyTable } from './history/table';
 import type { LoadRun } from './load-run';
+import { placesOf } from './table';
+
+const HISTORY_COLUMNS = ['valid_from', 'valid_to', '_row', '_run'];
 
 /** Opens the load's table, once it is clear that the table is this load's, and as it left it. */
 export async function claimTable(run: LoadRun): Promise<void> {
   const { session, plan, previous, table, options, request } = run;
-  const actual = previous && (await committedColumns(run));
+  let actual = previous && (await committedColumns(run, table.sql));
+  if (previous?.rebuild && !actual) actual = await abandonRebuild(run);
   // Listing every table takes a while, and most runs need to know only of their own.
-  const isUsual = actual && !previous.rebuild && !plan.keepsHistory && !previous.has.history;
+  const isUsual = previous && actual && !previous.rebuild && !plan.keepsHistory && !previous.has.history;
   const names = isUsual ? new Set([plan.name]) : await namesInUse(session);
   const refuse = (name: string): Failure =>
     new Failure(
-      `The warehouse already has a table \`${name}\` that Loadspec did not make, and it is never overwritten. Give the load another name, or drop the table.`,
+      `The warehouse already has a table or view \`${name}\` that Loadspec did not make, and it is never overwritten. Give the load another name, or drop it.`,
     );
   const history = `${plan.name}_history`;
   if (plan.keepsHistory && !previous?.has.history && names.has(history)) throw refuse(history);
   if (plan.keepsHistory && previous?.has.history && !names.has(history) && !options.full)
     throw new Failure(`The table \`${history}\` has been dropped. Start it again with \`--full\`.`);
   if (!names.has(history)) run.state.has.history = undefined;
+  else if (previous?.has.history && !(await committedColumns(run, historyTable(plan.name), HISTORY_COLUMNS)))
+    throw new Failure(
+      `The table \`${history}\` was altered outside Loadspec. Undo that, or drop it and start it again with \`--full\`.`,
+    );
   if (!previous) {
     const taken = [plan.name, `${plan.name}_trapped`].find((name) => names.has(name));
     if (taken) throw refuse(taken);
@@ -33,7 +44,13 @@ export async function claimTable(run: LoadRun): Promise<void> {
       `The table \`${plan.name}\` belongs to a load of that name in ${previous.owner}. Give this load another name, or take the table over with \`--force\`.`,
     );
   }
-  if (!previous.rebuild && !names.has(plan.name)) {
+  await claimRecords(run);
+  const { rebuild } = run.state;
+  if (rebuild && !names.has(plan.name)) {
+    await session.run(`drop table if exists ${placesOf(plan.name, false).removed}`);
+    rebuild.places = [];
+  }
+  if (!rebuild && !names.has(plan.name)) {
     if (!options.full) throw new Failure(`The table \`${plan.name}\` has been dropped. Load it again with \`--full\`.`);
     await session.run(`drop table if exists ${table.removed}`);
     table.forget();
@@ -48,7 +65,38 @@ export async function claimTable(run: LoadRun): Promise<void> {
     );
 }
 
-/** Nothing where the table is gone. */
-function committedColumns({ session, table }: LoadRun): Promise<{ name: string; type: string }[] | undefined> {
-  return session.describe(table.sql).catch(() => undefined);
+/** The view holds nothing of its own, so one that was dropped is just made again. */
+export async function restoreView({ session, plan, previous }: LoadRun): Promise<void> {
+  if (previous && (await lacking(session, [`${plan.name}_trapped`], mainTable)).length > 0)
+    await createTrappedView(session, plan.name, previous.columns);
+}
+
+/** Only a rebuild can do without records that were dropped, and no run before it can then be taken back. */
+async function claimRecords({ session, plan, state, options, journal }: LoadRun): Promise<void> {
+  const lost = await lostRecords(session, plan.name, state);
+  if (lost.length === 0) return;
+  if (!options.full) throw recordsFailure(plan.name, lost);
+  for (const purpose of ['held', 'sightings', 'known', 'removed'] as const)
+    if (lost.includes(purpose)) state.has[purpose] = false;
+  await createTrappedTable(session, plan.name);
+  await journal.erase();
+}
+
+/** For when the half-built table was dropped: the rebuild starts again, from the old table. */
+async function abandonRebuild(run: LoadRun): ReturnType<typeof committedColumns> {
+  const { session, state, table } = run;
+  await session.run(`drop table if exists ${table.removed}`);
+  state.has.removed = state.rebuild?.places.includes('removed');
+  state.rebuild = undefined;
+  return committedColumns(run, table.sql);
+}
+
+/** Nothing where the table is gone, lacks one of `needed`, or is now a view, which has no `rowid`. */
+function committedColumns(
+  { session }: LoadRun,
+  table: string,
+  needed: string[] = [],
+): Promise<{ name: string; type: string }[] | undefined> {
+  const probe = ['rowid', ...needed].map((name) => `${name} is null`).join(' or ');
+  return session.describe(`from ${table} where ${probe}`).catch(() => undefined);
 }

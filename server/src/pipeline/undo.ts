@@ -2,7 +2,8 @@ import { Failure } from '../failure';
 import type { UndoneLoad } from '../protocol';
 import { identifier, literal } from '../sql/quote';
 import { TEXT } from '../sql/types';
-import { columnsOf, mainTable, namesInUse, ownTable, splitName } from '../warehouse/format';
+import { lostRecords, recordsFailure } from '../warehouse/damage';
+import { columnsOf, lacking, mainTable, ownTable, splitName } from '../warehouse/format';
 import type { Journalled } from '../warehouse/journal';
 import type { Session } from '../warehouse/session';
 import { type LoadState, readState } from '../warehouse/state';
@@ -20,10 +21,15 @@ export async function undoLoad(session: Session, load: string, run: number): Pro
   // A rebuild that took several runs is one change.
   const from = (await readState(session, load, run))?.rebuild?.startedIn ?? run;
   const before = await readState(session, load, from);
-  if (!now.rebuild && !(await namesInUse(session)).has(load))
+  const tables = [...(now.rebuild ? [] : [load]), ...(now.has.history ? [`${load}_history`] : [])];
+  // A view has no `rowid`.
+  const [dropped] = await lacking(session, tables, (name) => `(select rowid from ${mainTable(name)})`);
+  if (dropped)
     throw new Failure(
-      `The table \`${load}\` has been dropped, so no run can be taken back. Load it again with \`--full\`.`,
+      `The table \`${dropped}\` has been dropped, so no run can be taken back. Load it again with \`--full\`.`,
     );
+  const lost = await lostRecords(session, load, now);
+  if (lost.length > 0) throw recordsFailure(load, lost);
   const undoing = new Undoing(session, load, from, now);
   const main = placesOf(load, false);
   const known = [...shapeOf(now), ...own(OWN_COLUMNS)];

@@ -4,7 +4,8 @@ import type { LoadReport, Publication } from '../protocol';
 import type { Place } from '../sources/place';
 import { identifier, literal } from '../sql/quote';
 import { namesInUse } from '../warehouse/format';
-import { recordRun, type RunIdentity } from '../warehouse/runs';
+import { plainly } from '../warehouse/machine';
+import { recordIfPossible, type RunIdentity } from '../warehouse/runs';
 import { readState } from '../warehouse/state';
 import type { Warehouse } from '../warehouse/warehouse';
 import { Edition } from './edition';
@@ -36,7 +37,7 @@ export class Publisher {
         const done = await deliver(job, target);
         if (done) publications.push({ load, target: name, status: 'ok', message: `Published to ${name}: ${done}.` });
       } catch (error) {
-        publications.push(failedPublication(load, target, messageOf(error)));
+        publications.push(failedPublication(load, target, messageOf(plainly(error))));
       }
     }
     return publications;
@@ -45,13 +46,16 @@ export class Publisher {
   /** Publishes after a load's run, and adds what became of that to its report and its record. */
   async afterRun(plan: LoadPlan, identity: RunIdentity, report: LoadReport, force = false): Promise<LoadReport> {
     const started = performance.now();
-    const published = await this.publish(plan, force && report.status === 'ok');
+    const published = await this.publish(plan, force && report.status === 'ok').catch((error: unknown) =>
+      // What stopped the load has made the warehouse unreadable for now, and is told once.
+      report.status === 'ok' ? failedPublications(plan, error) : [],
+    );
     if (published.length === 0) return report;
     const failures = published.filter(({ status }) => status === 'failed').map(({ message }) => message);
     const error = [...(report.error === null ? [] : [report.error]), ...failures].join('\n') || null;
     const seconds = Math.round(report.seconds * 1000 + performance.now() - started) / 1000;
     const whole = { ...report, published, error, seconds };
-    await recordRun(this.warehouse.session, identity, whole, false);
+    await recordIfPossible(this.warehouse, identity, whole);
     return whole;
   }
 
@@ -60,8 +64,12 @@ export class Publisher {
     const { session, isSetUp } = this.warehouse;
     const publications = [];
     for (const plan of isSetUp && firstRun !== null ? plans.filter(({ publish }) => publish) : []) {
-      if ((await session.count(`_loadspec.runs where load = ${literal(plan.name)} and run >= ${firstRun}`)) > 0)
-        publications.push(...(await this.publish(plan)));
+      try {
+        if ((await session.count(`_loadspec.runs where load = ${literal(plan.name)} and run >= ${firstRun}`)) > 0)
+          publications.push(...(await this.publish(plan)));
+      } catch (error) {
+        publications.push(...failedPublications(plan, error));
+      }
     }
     return publications;
   }
@@ -100,7 +108,11 @@ export function withPublished<Report extends { published?: Publication[] }>(
   return published.length > 0 ? { ...report, published } : report;
 }
 
-export function failedPublication(load: string, target: Target, cause: string): Publication {
+export function failedPublications({ name, publish = [] }: LoadPlan, error: unknown): Publication[] {
+  return publish.map((target) => failedPublication(name, target, messageOf(error)));
+}
+
+function failedPublication(load: string, target: Target, cause: string): Publication {
   const name = nameOf(target);
   const message = `The table \`${load}\` is committed, but publishing it to ${name} failed; the next run catches up. ${cause}`;
   return { load, target: name, status: 'failed', message };

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../failure';
 import { literal } from '../sql/quote';
+import { machineMessage } from './machine';
 import { EngineError, type Session } from './session';
 
 const LOCKED = /Could not set lock|Conflicting lock|already open in|used by another process/i;
@@ -25,11 +26,20 @@ export async function attachWhenFree(session: Session, attachment: Attachment): 
       return;
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;
-      if (!LOCKED.test(error.detail)) throw new Failure(`${subject} cannot be opened: ${error.message}`);
+      if (!LOCKED.test(error.detail)) throw new Failure(openingMessage(subject, error));
       if (Date.now() >= deadline) throw new Failure(lockMessage(attachment, error.detail));
       await sleep(RETRY_MILLISECONDS);
     }
   }
+}
+
+function openingMessage(subject: string, { message, detail }: EngineError): string {
+  if (machineMessage(detail)) return `${subject} cannot be opened. ${message}`;
+  if (/not a valid DuckDB database|Is a directory/.test(detail))
+    return `${subject} is no DuckDB database, and was left as it is. Name another file, or move this one away.`;
+  if (/newer version of DuckDB/.test(detail))
+    return `${subject} was written by a newer DuckDB than this Loadspec has. Upgrade Loadspec to open it.`;
+  return `${subject} cannot be opened: ${message}`;
 }
 
 function lockMessage({ subject, isReadOnly }: Attachment, detail: string): string {

@@ -1,8 +1,13 @@
 import fs from 'node:fs';
-import { Scratch } from './scratch';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { plainly } from './machine';
+import { removeTemporaryFiles, Scratch } from './scratch';
 import { Session } from './session';
 
+const HALT_MILLISECONDS = 5000;
+
 let ahead: Promise<Session> | undefined;
+const working = new Set<Session>();
 
 /**
  * For a process that does one command and then exits. DuckDB starts on another thread while the spec is compiled, and
@@ -10,7 +15,16 @@ let ahead: Promise<Session> | undefined;
  */
 export function startAhead(): Promise<unknown> {
   ahead = Session.open();
+  process.once('exit', removeTemporaryFiles);
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => void endBy(signal));
   return ahead.catch(() => undefined);
+}
+
+/** Ending at once would lose nothing either, but leave temporary files, and commits in DuckDB's log beside the warehouse. */
+async function endBy(signal: NodeJS.Signals): Promise<void> {
+  await Promise.race([Promise.all([...working].map((session) => session.halt())), sleep(HALT_MILLISECONDS)]);
+  removeTemporaryFiles();
+  process.kill(process.pid, signal);
 }
 
 /** Gives `work` a DuckDB with no warehouse, and clears up after it. */
@@ -23,13 +37,17 @@ export async function withSession<Result>(
   const spillFolder = scratch.newPath('spill');
   try {
     const session = await (started ?? Session.open());
+    working.add(session);
     try {
       await session.spillTo(spillFolder);
       return await work(session, scratch);
     } finally {
+      working.delete(session);
       // Windows cannot remove files that are open.
       if (!started || fs.existsSync(spillFolder)) await session.close();
     }
+  } catch (error) {
+    throw plainly(error);
   } finally {
     scratch.remove();
   }

@@ -1,5 +1,6 @@
 import { Failure } from '../failure';
 import { identifier } from '../sql/quote';
+import { code, listed } from '../words';
 import { EngineError, type Session } from './session';
 
 /** Raise it, with a migration, whenever a released warehouse would otherwise be misread. */
@@ -20,6 +21,8 @@ const BOOKKEEPING = `
     before json, after json, _run integer);
   create table _loadspec.exports (load varchar, review_id varchar);
   create table _loadspec.workbooks (path varchar, stamp varchar)`;
+
+const SHARED_RECORDS = [...BOOKKEEPING.matchAll(/create table (\S+)/g)].map(([, name]) => String(name));
 
 /** The quoted name of one of a load's own records, such as `trapped`. No load's name holds a colon. */
 export function ownTable(load: string, purpose: string): string {
@@ -43,18 +46,39 @@ export async function createBookkeeping(session: Session): Promise<void> {
 
 /** Whether the bookkeeping is there. Fails if this release cannot read it. */
 export async function checkFormat(session: Session, file: string): Promise<boolean> {
-  const versions = await session
-    .rows<{ version: number }>('select version from _loadspec.format')
-    .catch((error: unknown) => {
-      if (error instanceof EngineError && error.detail.startsWith('Catalog Error')) return undefined;
-      throw error;
-    });
-  if (!versions) return false;
-  const [found] = versions;
-  if (found?.version === FORMAT_VERSION) return true;
+  const lost = await lacking(session, SHARED_RECORDS, (name) => `warehouse.${name}`);
+  if (lost.length === SHARED_RECORDS.length) return false;
+  const [found] = lost.includes('_loadspec.format')
+    ? []
+    : await session.rows<{ version: number }>('select version from _loadspec.format');
+  if (found && found.version !== FORMAT_VERSION)
+    throw new Failure(
+      `The warehouse ${file} has format version ${found.version}, and this Loadspec reads version ${FORMAT_VERSION}. Upgrade Loadspec to open it.`,
+    );
+  if (found && lost.length === 0) return true;
   throw new Failure(
-    `The warehouse ${file} has format version ${found?.version ?? 'none'}, and this Loadspec reads version ${FORMAT_VERSION}. Upgrade Loadspec to open it.`,
+    `The warehouse ${file} has lost Loadspec's own records in ${listed((lost.length > 0 ? lost : ['_loadspec.format']).map(code))}. Restore it from a backup, or move it away and load everything again.`,
   );
+}
+
+/** Those of `things` whose tables are not there, as committed. Listing the catalog would take longer than one probe for all. */
+export async function lacking(
+  session: Session,
+  things: string[],
+  tableOf: (thing: string) => string,
+): Promise<string[]> {
+  const areThere = (some: string[]): Promise<boolean> =>
+    session.describe(`select 1 from ${some.map((thing, at) => `${tableOf(thing)} as t${at}`).join(', ')}`).then(
+      () => true,
+      (error: unknown) => {
+        if (error instanceof EngineError && /^(Catalog|Binder) Error/.test(error.detail)) return false;
+        throw error;
+      },
+    );
+  if (things.length === 0 || (await areThere(things))) return [];
+  const lost = [];
+  for (const thing of things) if (!(await areThere([thing]))) lost.push(thing);
+  return lost;
 }
 
 /** The columns of a table or view of the warehouse, in order. */

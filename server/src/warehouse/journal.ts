@@ -56,7 +56,8 @@ export class Journal {
   async erase(): Promise<void> {
     await this.expire('true');
     this.isErased = true;
-    for (const name of this.tables.splice(0)) await this.session.run(`drop table ${ownTable(this.load, name)}`);
+    for (const name of this.tables.splice(0))
+      await this.session.run(`drop table if exists ${ownTable(this.load, name)}`);
   }
 
   private expire(runs: string): Promise<number> {

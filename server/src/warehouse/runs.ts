@@ -39,6 +39,16 @@ export async function recordRun(
   if (updated === 0) await session.run(`insert into _loadspec.runs values (${values}, ${undo}, ${json})`);
 }
 
+/** A disk that is full cannot take the record either, and the user must still get the report. */
+export async function recordIfPossible(
+  warehouse: Warehouse,
+  run: RunIdentity,
+  report: LoadReport,
+  hasChanged = false,
+): Promise<void> {
+  await warehouse.transaction(() => recordRun(warehouse.session, run, report, hasChanged)).catch(() => undefined);
+}
+
 /** The last `most` runs of each load, newest first. */
 export async function readRuns({ session, isSetUp }: Warehouse, loads: string[], most: number): Promise<RecordedRun[]> {
   if (!isSetUp) return [];

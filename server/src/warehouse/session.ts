@@ -1,11 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { Failure, messageOf } from '../failure';
 import { literal } from '../sql/quote';
+import { machineMessage } from './machine';
 
-/** DuckDB refused a statement. The message is its first line; `detail` is all that it said. */
+const INTERRUPT_MILLISECONDS = 10;
+
+/** Closing alone leaves the lock to the garbage collector. */
+export const DETACH = 'use memory; detach warehouse';
+
+/** DuckDB refused a statement. The message is its first line, or ours where the machine is at fault; `detail` is all that it said. */
 export class EngineError extends Failure {
   constructor(readonly detail: string) {
-    super(detail.split('\n')[0]?.replace(/^[\w ]+ Error: /, '') ?? detail);
+    super(machineMessage(detail) ?? detail.split('\n')[0]?.replace(/^[\w ]+ Error: /, '') ?? detail);
   }
 }
 
@@ -14,6 +21,8 @@ export class Session {
   /** Hears of every statement that changes something. */
   onStatement?: (sql: string) => void;
   private aside?: Promise<DuckDBConnection>;
+  private running = 0;
+  private isHalted = false;
 
   private constructor(
     private readonly instance: DuckDBInstance,
@@ -53,7 +62,7 @@ export class Session {
   /** Gives the number of rows that the last statement wrote. */
   async run(sql: string, parameters?: string[]): Promise<number> {
     this.onStatement?.(sql);
-    const reader = await attempt(() => this.connection.runAndReadAll(sql, parameters));
+    const reader = await this.perform(() => this.connection.runAndReadAll(sql, parameters));
     return reader.currentRowCount > 0 ? Number(reader.value(0, 0)) : 0;
   }
 
@@ -69,7 +78,7 @@ export class Session {
 
   /** For counts, ids and text. Users' values are cast to text first, since a JavaScript number would round them. */
   async rows<Row>(sql: string, parameters?: string[]): Promise<Row[]> {
-    const reader = await attempt(() => this.connection.runAndReadAll(sql, parameters));
+    const reader = await this.perform(() => this.connection.runAndReadAll(sql, parameters));
     return reader.getRowObjectsJS().map((row) => plain(row) as Row);
   }
 
@@ -81,7 +90,7 @@ export class Session {
   /** Asked on a second connection, because an error there does not end the open transaction. */
   async describe(query: string): Promise<{ name: string; type: string }[]> {
     const connection = await this.second();
-    const reader = await attempt(() => connection.runAndReadAll(`describe ${query}`));
+    const reader = await this.perform(() => connection.runAndReadAll(`describe ${query}`));
     return reader.getRows().map(([name, type]) => ({ name: String(name), type: String(type) }));
   }
 
@@ -92,12 +101,12 @@ export class Session {
 
   /** A single `select`, a piece at a time: first its column names, then its rows, as DuckDB casts them to text. */
   async *stream(select: string): AsyncGenerator<(string | null)[][]> {
-    const result = await attempt(() =>
+    const result = await this.perform(() =>
       this.connection.stream(`select columns(*)::varchar from query(${literal(select)})`),
     );
     yield [result.columnNames()];
     for (;;) {
-      const chunk = await attempt(() => result.fetchChunk());
+      const chunk = await this.perform(() => result.fetchChunk());
       if (!chunk?.rowCount) return;
       yield chunk.getRows() as (string | null)[][];
     }
@@ -108,6 +117,14 @@ export class Session {
     this.connection.interrupt();
   }
 
+  /** For a process that is about to end: takes back what is not committed, and closes the warehouse. No caller is answered any more. */
+  async halt(): Promise<void> {
+    this.isHalted = true;
+    // A statement that has yet to start would miss a single interrupt.
+    for (; this.running > 0; await sleep(INTERRUPT_MILLISECONDS)) this.interrupt();
+    for (const sql of ['rollback', DETACH]) await this.connection.run(sql).catch(() => undefined);
+  }
+
   async trackProgress(): Promise<void> {
     await this.run('set enable_progress_bar = true; set enable_progress_bar_print = false; set progress_bar_time = 0');
   }
@@ -115,6 +132,17 @@ export class Session {
   /** Of the running statement, from 0 to 1. */
   get progress(): number {
     return Math.min(1, Math.max(0, this.connection.progress.percentage / 100));
+  }
+
+  private async perform<Result>(call: () => Promise<Result>): Promise<Result> {
+    if (this.isHalted) await never();
+    this.running++;
+    try {
+      return await attempt(call);
+    } finally {
+      this.running--;
+      if (this.isHalted) await never();
+    }
   }
 
   private second(): Promise<DuckDBConnection> {
@@ -134,6 +162,10 @@ async function attempt<Result>(call: () => Promise<Result>): Promise<Result> {
   } catch (error) {
     throw new EngineError(messageOf(error).replace(/^Failed to [\w ]+: /, ''));
   }
+}
+
+function never(): Promise<never> {
+  return new Promise(() => undefined);
 }
 
 function plain(value: unknown): unknown {

@@ -20,6 +20,8 @@ export interface Column {
   type?: string;
   /** Of a source column: the exact header that it first had. */
   header?: string;
+  /** The type that its database last gave it. While it has that type, no value widens it. */
+  given?: string;
   /** Of a computed column: a digest of how it is worked out. */
   formula?: string;
   habits: Habits;
@@ -46,6 +48,8 @@ export interface LoadState {
   waitingDeletes: number;
   /** The next unused `_row`. */
   nextRow: number;
+  /** How many rows the table was left with, and the count and sum of their `_row`: a later run sees by it if others added or deleted any. */
+  tally?: { rows: number; ids: string };
   /** What not every load has. */
   has: {
     /** Four of its tables, and whether the last run kept the history up. */
@@ -70,8 +74,8 @@ export interface LoadState {
   lastNews: string;
   /** A digest of the columns that a database last gave. */
   sourceShape?: string;
-  /** `of` is a digest of what it is the highest date of. No read goes below `floor`. */
-  watermark?: { of: string; value?: string; floor?: string };
+  /** `of` is a digest of what it is the highest date of. No read goes below `floor`. `newest` counts skipped rows too. */
+  watermark?: { of: string; value?: string; floor?: string; newest?: string };
   /** With no key: the columns that the known rows have fingerprints of, and the date field that picked those rows. */
   overlap?: { columns: string[]; date?: string };
   /** Of an unfinished backfill. */

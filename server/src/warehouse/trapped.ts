@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { isOnS3 } from '../analysis/paths';
+import { Failure } from '../failure';
 import type { ReviewFilter, RuleCount, TrappedRow } from '../protocol';
 import { allOf } from '../sql/compose';
 import { identifier, literal, member } from '../sql/quote';
 import { mainTable, ownTable } from './format';
-import type { Session } from './session';
+import { EngineError, type Session } from './session';
 import type { Column } from './state';
 
 /** Where `content` keeps a line that could not be split into columns. No column's name starts with `_`. */
@@ -49,13 +50,20 @@ export async function createTrappedView(session: Session, load: string, columns:
   const values = [...sourceNames(columns), LINE_TEXT].map(
     (name) => `${member('t.content', name)} as ${identifier(name)}`,
   );
-  await session.run(
-    `create or replace view ${mainTable(`${load}_trapped`)} as
+  await session
+    .run(
+      `create or replace view ${mainTable(`${load}_trapped`)} as
      select ${values.join(', ')}, t.id as _review_id, t.status as _status, array_to_string(t.rules, ', ') as _rules,
        t.problems as _problems, d.path as _file, t.line as _line, t.occurrences as _occurrences,
        t.corrections as _corrections, t.note as _note, t.decided_by as _decided_by
      from ${trappedTable(load)} as t left join _loadspec.deliveries as d on d.id = t._delivery`,
-  );
+    )
+    .catch((error: unknown) => {
+      if (!(error instanceof EngineError && /is of type Table/.test(error.detail))) throw error;
+      throw new Failure(
+        `The view \`${load}_trapped\` has been replaced by a table, which is never overwritten. Rename or drop that table.`,
+      );
+    });
 }
 
 /** `among` is a condition on the items. */

@@ -1,10 +1,13 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { literal } from '../sql/quote';
 import { attachWhenFree } from './attach';
 import { withSession } from './engine';
 import { checkFormat, createBookkeeping } from './format';
-import type { Scratch } from './scratch';
-import type { Session } from './session';
+import { plainly } from './machine';
+import { placeAsNew, removeAbandoned, type Scratch, withDraft } from './scratch';
+import { DETACH, EngineError, type Session } from './session';
 
 export interface Access {
   /** `rehearse` can write, but makes no file where there is none; `read` finds an empty warehouse there. */
@@ -36,8 +39,8 @@ export class Warehouse {
       try {
         return await work(new Warehouse(file, session, scratch, await checkFormat(session, file)));
       } finally {
-        // Closing alone leaves the lock to the garbage collector. What was committed is safe even if this fails.
-        await session.run('use memory; detach warehouse').catch(() => undefined);
+        // What was committed is safe even if this fails.
+        await session.run(DETACH).catch(() => undefined);
       }
     });
   }
@@ -54,7 +57,7 @@ export class Warehouse {
 
   /** Inside a `transaction`: makes what was done so far last, whatever becomes of the rest. */
   async commitAndGoOn(): Promise<void> {
-    await this.session.run('commit');
+    await this.commit();
     this.isSetUp = true;
     await this.session.run('begin');
   }
@@ -70,7 +73,7 @@ export class Warehouse {
     try {
       if (!this.isSetUp) await createBookkeeping(this.session);
       const result = await work();
-      await this.session.run(rehearsal ? 'rollback' : 'commit');
+      await (rehearsal ? this.session.run('rollback') : this.commit());
       this.isSetUp ||= !rehearsal;
       return result;
     } catch (error) {
@@ -81,14 +84,35 @@ export class Warehouse {
       for (const cleanUp of this.cleanUps.splice(0)) await cleanUp();
     }
   }
+
+  private async commit(): Promise<void> {
+    await this.session.run('commit').catch((error: unknown) => {
+      // The changes are safe in DuckDB's log, and only moving them on into the file has failed.
+      if (!(error instanceof EngineError && error.detail.includes('COMMIT succeeded and is durable'))) throw error;
+    });
+  }
 }
 
 async function attach(session: Session, file: string, { mode, waitSeconds }: Access): Promise<void> {
-  if (mode !== 'write' && !fs.existsSync(file)) {
+  const exists = fs.statSync(file, { throwIfNoEntry: false }) !== undefined;
+  if (mode !== 'write' && !exists) {
     await session.run(`attach ':memory:' as warehouse; use warehouse`);
     return;
   }
-  fs.mkdirSync(path.dirname(file), { recursive: true });
+  if (mode !== 'read') for (const folder of [os.tmpdir(), path.dirname(file)]) removeAbandoned(folder);
+  if (!exists) await create(session, file);
   const subject = `The warehouse ${file}`;
   await attachWhenFree(session, { file, as: 'warehouse', subject, isReadOnly: mode === 'read', waitSeconds });
+}
+
+/** DuckDB writes a new file's header in three steps, and can never open one that a kill or a full disk cut short. */
+async function create(session: Session, file: string): Promise<void> {
+  await withDraft(file, async (draft) => {
+    await session.run(`attach ${literal(draft)} as draft (type duckdb); detach draft`);
+    // The log of a warehouse that was deleted is not this one's. Another run may have been quicker, though.
+    if (!fs.existsSync(file)) fs.rmSync(`${file}.wal`, { force: true });
+    placeAsNew(draft, file);
+  }).catch((error: unknown) => {
+    throw plainly(error, file);
+  });
 }

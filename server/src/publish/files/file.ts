@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { Failure, messageOf } from '../../failure';
+import { Failure } from '../../failure';
 import { stampOf } from '../../sources/files';
+import { plainly } from '../../warehouse/machine';
+import { removeAbandoned, withDraft } from '../../warehouse/scratch';
 import { counted } from '../../words';
 import type { Done, Job } from '../job';
 import { writerOf } from './formats';
@@ -12,14 +14,10 @@ const TAKE_OVER = 'Move it away, or let `run --force` replace it.';
 
 /** Replaces a file in one step, unless it has the table as it is. */
 export async function publishFile(job: Job, written: string): Promise<Done> {
-  try {
-    return await bringUpToDate(job, job.place.resolve(written));
-  } catch (error) {
-    if (!(error instanceof Error && 'syscall' in error)) throw error;
-    throw new Failure(
-      `The file cannot be written (${messageOf(error)}). Check its folder, and close it in any program that has it open.`,
-    );
-  }
+  const named = job.place.resolve(written);
+  return bringUpToDate(job, named).catch((error: unknown) => {
+    throw plainly(error, named);
+  });
 }
 
 async function bringUpToDate({ warehouse, load, edition, force }: Job, named: string): Promise<Done> {
@@ -28,8 +26,7 @@ async function bringUpToDate({ warehouse, load, edition, force }: Job, named: st
   // A rename would replace a link, and leave the file behind it stale.
   const file = stamp ? fs.realpathSync(named) : named;
   if (stamp && !fs.statSync(file).isFile()) throw new Failure('That is a folder. Name a file.');
-  const draft = draftOf(file, warehouse.path);
-  fs.rmSync(draft, { force: true });
+  removeAbandoned(path.dirname(file));
 
   const found = stamp ? await recognise(records, file, stamp) : undefined;
   const isOurs = found?.load === load;
@@ -41,8 +38,7 @@ async function bringUpToDate({ warehouse, load, edition, force }: Job, named: st
   if (isOurs && found.version === edition.version) return undefined;
   if (stamp && !isOurs && !force) throw new Failure(`${whoseFile(records, found)} ${TAKE_OVER}`);
 
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  try {
+  return withDraft(file, async (draft) => {
     // Made first, so that the rows are never open to more readers than the old file was.
     const mode = stamp ? fs.statSync(file).mode : undefined;
     fs.writeFileSync(draft, '', { mode: mode && mode | 0o200 });
@@ -55,15 +51,7 @@ async function bringUpToDate({ warehouse, load, edition, force }: Job, named: st
     fs.renameSync(draft, file);
     await records.settle({ ...next, stamp: stampOf(file) ?? null });
     return [counted(edition.rows, 'row'), ...(remark ? [remark] : [])].join('. ');
-  } finally {
-    fs.rmSync(draft, { force: true });
-  }
-}
-
-/** Only the warehouse's one writer uses this name, so whatever has it was left by a kill. */
-function draftOf(file: string, warehouse: string): string {
-  const tag = createHash('sha256').update(warehouse).digest('hex').slice(0, 8);
-  return path.join(path.dirname(file), `.${path.basename(file)}.${tag}.tmp`);
+  });
 }
 
 /** By its stamp, or else by its content, which a copy or a restore keeps. */

@@ -64,7 +64,7 @@ export async function exportPending(desk: Desk, request: ExportRequest): Promise
     const ids = `select id from temp.exporting where workbook = ${workbook}`;
     const table = await tableOf(desk, plan.name, valueColumns(plan, state), ids);
     // The file comes first: a crash in between then exports a row twice rather than never.
-    done.paths.push(saveAsNew(request.path, await workbookBytes({ ...table, isCollected })));
+    done.paths.push(await saveAsNew(request.path, await workbookBytes({ ...table, isCollected })));
     done.rows += table.rows.length;
     await session.run(`insert into _loadspec.exports select ${literal(plan.name)}, id from (${ids}) where ${isNew}`);
   }

@@ -33,6 +33,8 @@ export async function download(client: S3Client, bucket: string, object: _Object
       if (copy.bytesWritten !== Size) throw new Error(`${copy.bytesWritten} of its ${Size} bytes came. Try again.`);
       return fs.renameSync(partial, target);
     } catch (error) {
+      // A fault of the disk is not the store's.
+      if (['open', 'write'].includes((error as NodeJS.ErrnoException).syscall ?? '')) throw error;
       if (attempt === ATTEMPTS) throw s3Failure(error, 'read', url);
     }
   }

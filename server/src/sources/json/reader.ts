@@ -1,3 +1,4 @@
+import { refuseTooWide } from '../../limits';
 import { CellScan } from '../cells';
 import type { SourceFile } from '../files';
 import type { Field, FormatReader, Part, ReadingContext } from '../part';
@@ -47,6 +48,7 @@ export class JsonReader implements FormatReader {
     try {
       await findRows(window, file, source.at, (line, text) => {
         const members = this.transcribe(text);
+        refuseTooWide(file.path, this.byHeader.size);
         if (members === undefined) this.scan.aside(delivery, line, 'malformed', text);
         else this.scan.row(delivery, line, members);
         return this.rows < lastRow;

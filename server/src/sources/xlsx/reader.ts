@@ -1,10 +1,12 @@
 import { didYouMean } from '../../analysis/nearest';
 import { Failure, messageOf } from '../../failure';
+import { refuseTooWide } from '../../limits';
 import { listed } from '../../words';
 import { CellScan } from '../cells';
 import type { SourceFile } from '../files';
 import { findHeader, firstHaving, TOP_LINES } from '../header';
 import { type FormatReader, OptionNeeded, type Part, type ReadingContext } from '../part';
+import { LONGEST_RECORD, recordTooLong } from '../text';
 import { Archive } from './archive';
 import { readSheet, type SheetRow } from './sheet';
 import { readWorkbook, type Sheet } from './workbook';
@@ -93,11 +95,15 @@ export class XlsxReader implements FormatReader {
     readRows: ReadRows,
   ): Promise<Part | undefined> {
     const { source, rowLimit = Infinity } = this.context;
-    const header = findHeader(top, `sheet '${sheet.name}' of ${file.path}`, this.context);
+    const where = `sheet '${sheet.name}' of ${file.path}`;
+    const header = findHeader(top, where, this.context);
     if (!header) return undefined;
     const tail: SheetRow[] = [];
     let width = header.cells.length;
     await readRows(sheet, (next) => {
+      if (next.line > header.line) refuseTooWide(where, next.cells.length);
+      // Many cells may name one long shared text.
+      if (next.cells.reduce((sum, text) => sum + text.length, 0) > LONGEST_RECORD) throw recordTooLong(file, next.line);
       const row = next.line > header.line && tail.push(next) > source.footer ? tail.shift() : undefined;
       if (row?.isUncalculated) {
         this.scan.aside(delivery, row.line, 'malformed', row.cells.join('\t'));

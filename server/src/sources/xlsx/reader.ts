@@ -96,14 +96,18 @@ export class XlsxReader implements FormatReader {
   ): Promise<Part | undefined> {
     const { source, rowLimit = Infinity } = this.context;
     const where = `sheet '${sheet.name}' of ${file.path}`;
+    const refuseTooLarge = ({ line, cells }: SheetRow): void => {
+      refuseTooWide(where, cells.length);
+      // Many cells may name one long shared text.
+      if (cells.reduce((sum, text) => sum + text.length, 0) > LONGEST_RECORD) throw recordTooLong(file, line);
+    };
+    top.forEach(refuseTooLarge);
     const header = findHeader(top, where, this.context);
     if (!header) return undefined;
     const tail: SheetRow[] = [];
     let width = header.cells.length;
     await readRows(sheet, (next) => {
-      if (next.line > header.line) refuseTooWide(where, next.cells.length);
-      // Many cells may name one long shared text.
-      if (next.cells.reduce((sum, text) => sum + text.length, 0) > LONGEST_RECORD) throw recordTooLong(file, next.line);
+      if (next.line > header.line) refuseTooLarge(next);
       const row = next.line > header.line && tail.push(next) > source.footer ? tail.shift() : undefined;
       if (row?.isUncalculated) {
         this.scan.aside(delivery, row.line, 'malformed', row.cells.join('\t'));

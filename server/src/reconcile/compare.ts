@@ -7,6 +7,7 @@ import { heldTable } from '../pipeline/intake/held';
 import type { LoadRun } from '../pipeline/load-run';
 import { restate } from '../pipeline/restate';
 import { hasFate, type Staged } from '../pipeline/stage/staged';
+import { numberStrayRows } from '../pipeline/strays';
 import { allOf, anyOf, oneOf, sameIn } from '../sql/compose';
 import { identifier } from '../sql/quote';
 import { trappedTable } from '../warehouse/trapped';
@@ -41,7 +42,7 @@ export async function compareWithSource(run: LoadRun, isUpToDate = false): Promi
   }
   const comparison = { staged, versions };
   await session.run(
-    `create or replace temp table findings as ${run.hasKey ? byKey(run, comparison) : byValues(run, comparison)}`,
+    `create or replace temp table findings as ${run.hasKey ? await byKey(run, comparison) : byValues(run, comparison)}`,
   );
   return comparison;
 }
@@ -63,7 +64,7 @@ export function lacks({ schema, deliveries, takesSnapshots }: LoadRun, { input }
   );
 }
 
-function byKey(run: LoadRun, { staged, versions }: Comparison): string {
+async function byKey(run: LoadRun, { staged, versions }: Comparison): Promise<string> {
   const { plan, table, state } = run;
   const isSame = allOf([...sameColumns(run, staged).values()]);
   const isLost = lostOrigin(run, staged);
@@ -91,7 +92,12 @@ function byKey(run: LoadRun, { staged, versions }: Comparison): string {
       ? 'false'
       : `exists (from temp.staged as o where ${hasFate('o', ...fates)} and ${versions.sameKey('o', 't')})`;
   const waits = plan.strategy === 'mirror' && staged.count(Fate.unkeyed) > 0;
-  const rows = `(select *, row_number() over (partition by ${versions.keyNames.join(', ')} order by _row) as _copy from ${table.sql})`;
+  const key = versions.keyNames.join(', ');
+  // Numbering the copies of a key sorts the whole table, and only a table changed by hand has any.
+  const hasCopies = await run.session.count(
+    `(select 1 from ${table.sql} having count(distinct hash(${key})) < count(*))`,
+  );
+  const rows = `(select *, ${hasCopies ? `row_number() over (partition by ${key} order by _row)` : 1} as _copy from ${table.sql})`;
   return `with pairs as materialized (
       select s._row, t._row as _stored, ${isSame} and s._fate = ${Fate.valid} and s._row + t._row is not null as is_same
       from (from temp.staged as s where ${isUndecided('s')}) as s full join ${rows} as t on ${versions.sameKey('s', 't')} and t._copy = 1)
@@ -145,16 +151,4 @@ function wasReplaced(run: LoadRun, staged: Staged): string {
   if (run.plan.strategy !== 'replace by') return 'false';
   const parts = `select ${storedPart(run, staged)} as part, max(_delivery) as last from ${run.table.sql} as t where ${lostOrigin(run, staged)} group by part`;
   return `exists (from (${parts}) where part = s._part and last > s._file)`;
-}
-
-/** Rows that someone else put in have no `_row`, or a copy of one. */
-async function numberStrayRows({ session, table, state }: LoadRun): Promise<void> {
-  if ((await session.count(`(select 1 from ${table.sql} having count(distinct _row) < count(*))`)) === 0) return;
-  await session.run(
-    `update ${table.sql} set _row = ${state.nextRow} + strays.place, _run = 0, _delivery = null from (
-       select id, row_number() over () as place from (
-         select rowid as id from ${table.sql} qualify _row is null or row_number() over (partition by _row order by rowid) > 1)) as strays
-     where rowid = strays.id`,
-  );
-  state.nextRow += table.rows + 1;
 }

@@ -13,6 +13,9 @@ const ITEM_COLUMNS =
   'rules, problems, offending, evidence, content, occurrences, copies, key, date, part, line, _delivery, _hash';
 const KEPT_COLUMNS = ['corrections', 'note', 'decided_by', 'alias'];
 
+/** Keeping more items than this in their order leaves a core idle. */
+const ORDERED_ITEMS = 100_000;
+
 export interface Catch {
   rows: number;
   /** How many of them were not pending before. */
@@ -20,7 +23,7 @@ export interface Catch {
   byRule: { rule: string; rows: number }[];
 }
 
-/** Gathers the trapped rows in `temp.caught`, one for each review item. `duplicates` is how many have that verdict. */
+/** Gathers the trapped rows in `temp.caught`. `duplicates` is how many have that verdict. */
 export async function gatherCaught(
   run: LoadRun,
   staged: Staged,
@@ -47,17 +50,25 @@ export async function gatherCaught(
   // A line's text may hold what the load ignores.
   const ignores = plan.ignore.others || plan.ignore.columns.length > 0;
   const content = ignores ? `if(${isLine('s._content')}, '{"${LINE_TEXT}":""}', s._content)` : 's._content';
-  // Under `replace by`, a later file takes the place of an earlier one.
-  const copies = plan.strategy === 'replace by' ? '_item, _file' : '_item';
   const untracked = run.hasKey ? [] : run.schema.untracked;
   const own = `json_object(${untracked.map((name) => `${literal(name)}, ${member('_content', name)}`).join(', ')})`;
-  const patches = untracked.length > 0 ? `list(${own} order by _row) over (partition by ${copies})` : 'null::json[]';
   await run.session.run(
     `create or replace temp table caught as
      select s._item as id, ${why}, ${content}::json as content, ${keyText(run)} as key, ${versions.dateOf('s')}::varchar as date,
-       s._part as part, s._line as line, s._file as _delivery, s._hash, s._times as times, s._copies as occurrences, s._patches as copies
-     from (select *, count(*) over (partition by _item) as _times, count(*) over (partition by ${copies}) as _copies, ${patches} as _patches from ${rows}
-       qualify row_number() over (partition by _item order by _file desc, _row) = 1) as s`,
+       s._part as part, s._line as line, s._file as _delivery, s._hash, s._row,  1::bigint as occurrences,
+       ${untracked.length > 0 ? `[${own}]` : 'null::json[]'} as copies from ${rows} as s`,
+  );
+}
+
+/** Leaves one row for each review item, where some came more than once. */
+async function joinCopies({ session, plan }: LoadRun): Promise<void> {
+  // Under `replace by`, a later file takes the place of an earlier one.
+  const copies = `over (partition by ${plan.strategy === 'replace by' ? 'id, _delivery' : 'id'})`;
+  await session.run(
+    `create or replace temp table caught as
+     select * replace (count(*) ${copies} as occurrences,
+       if(copies is null, null, list(copies[1] order by _row) ${copies}) as copies)
+     from temp.caught qualify row_number() over (partition by id order by _delivery desc, _row) = 1`,
   );
 }
 
@@ -65,12 +76,13 @@ export async function gatherCaught(
 export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise<Catch> {
   const { session, journal, plan, number } = run;
   const items = trappedTable(plan.name);
-  const byRule = `select rule, sum(times)::bigint as n from (select unnest(rules) as rule, times from temp.caught) group by rule`;
-  const [caught] = await session.rows<Catch>(
-    `select coalesce(sum(times), 0)::bigint as "rows",
-       coalesce(sum(times) filter (id not in (select id from ${items} where status = 'pending')), 0)::bigint as fresh,
+  const byRule = `select rule, count(*) as n from (select unnest(rules) as rule from temp.caught) group by rule`;
+  const [caught] = await session.rows<Catch & { ids: number }>(
+    `select count(*) as "rows", count(distinct id) as ids,
+       count(*) filter (id not in (select id from ${items} where status = 'pending')) as fresh,
        (select list({rule: rule, "rows": n}) from (${byRule})) as "byRule" from temp.caught`,
   );
+  if (caught && caught.ids < caught.rows) await joinCopies(run);
   // With no key to tell them apart, each arrival under `append` is one more row.
   const addsUp = !run.hasKey && plan.strategy === 'append' && !isRechecking;
   const earlier = addsUp ? `if(i.status = 'pending' and i._delivery >= ${run.state.since}, i.occurrences, 0)` : '0';
@@ -89,10 +101,9 @@ export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise
     const known = `${items} where id in (select id from temp.items where is_known)`;
     const columns = `${ITEM_COLUMNS}, ${KEPT_COLUMNS.join(', ')}`;
     if (run.previous) await journal.keep('trapped', `from ${known}`);
-    await session.run(
-      `delete from ${known};
-       insert into ${items} (id, status, _run, ${columns}) select id, 'pending', ${number}, ${columns} from temp.items order by _delivery, line`,
-    );
+    await session.run(`delete from ${known}`);
+    const insert = `insert into ${items} (id, status, _run, ${columns}) select id, 'pending', ${number}, ${columns} from temp.items`;
+    await (changed > ORDERED_ITEMS ? session.runInAnyOrder(insert) : session.run(`${insert} order by _delivery, line`));
     run.hasChanged = true;
   }
   return caught as Catch;

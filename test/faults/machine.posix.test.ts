@@ -6,7 +6,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Project } from '../engine/project';
 import { COMMANDS, copyOf, judge, stateOf } from './commands';
 import { interrupt } from './interrupt';
-import { leftovers, start } from './process';
+import { leftovers, start, withRoom } from './process';
 
 const NOBODY = 65534;
 const RUN = ['run', 't.load'];
@@ -25,11 +25,6 @@ test('SIGTERM ends a long statement, and what was committed before it is in the 
   expect(leftovers(project)).toEqual([]);
   expect(await project.rows('select id from t')).toEqual([['1']]);
 });
-
-/** A write past `ulimit -f` fails as one to a full disk does, and setting it needs no privileges. */
-function withRoom(kilobytes, project, args) {
-  return start(project, args, ['sh', '-c', `ulimit -f ${kilobytes * 2} && exec "$@"`, 'sh']).ended;
-}
 
 const noRoomIn = (name) => expect.stringMatching(new RegExp(`${name},? has reached the size that the system allows`));
 

@@ -19,6 +19,11 @@ export function start(project, args: string[], through: string[] = []) {
   return { child, ended: once(child, 'close').then(([status, signal]) => ({ status, signal, output })) };
 }
 
+/** For POSIX. A write past `ulimit -f` fails as one to a full disk does, and setting it needs no privileges. */
+export function withRoom(kilobytes, project, args) {
+  return start(project, args, ['sh', '-c', `ulimit -f ${kilobytes * 2} && exec "$@"`, 'sh']).ended;
+}
+
 /** Scratch folders, drafts and DuckDB's log. */
 export function leftovers(project): string[] {
   return fs

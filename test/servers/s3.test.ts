@@ -6,6 +6,7 @@ import { gzipSync } from 'node:zlib';
 import writeXlsx from 'write-excel-file/node';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from 'vitest';
 import { Project } from '../engine/project';
+import { withRoom } from '../faults/process';
 import { freePorts, type S3Server, startS3 } from './s3-server';
 
 let s3: S3Server;
@@ -119,6 +120,12 @@ test('reads every format, and names the object where one is broken', async () =>
     await put({ 'formats/8.parquet': body });
     expect(await project.failure()).not.toContain('loadspec-scratch');
   }
+});
+
+test('a download with no room blames the folder for temporary files, and not the store', async () => {
+  await put({ 'large.csv': `id\n${'1\n'.repeat(100_000)}` });
+  const project = Project.of("from 's3://bkt/large.csv'", 'strategy append');
+  expect((await withRoom(100, project, ['run', 't.load'])).output).toContain('folder for temporary files');
 });
 
 test('serves the other commands, but is never contacted by a check', async () => {

@@ -7,7 +7,7 @@ import { type LoadRequest, type LoadRun, noLessons } from '../pipeline/load-run'
 import { Warehouse } from '../warehouse/warehouse';
 import { code, counted, listed } from '../words';
 import { feeding, identifyRun } from './run';
-import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
+import { Spec, type SpecFile } from './spec';
 
 export interface Explanation {
   name: string;
@@ -31,34 +31,30 @@ const EFFECTS: Record<Strategy, string> = {
 export async function explainSpec(file: SpecFile, loads: string[]): Promise<Explanation[]> {
   const spec = new Spec(file);
   const plans = spec.loadsToRun(loads);
-  return Warehouse.use(
-    spec.warehousePath,
-    { mode: 'rehearse', waitSeconds: DEFAULT_WAIT_SECONDS },
-    async (warehouse) => {
-      const identity = await identifyRun(spec, warehouse);
-      const explanations = [];
-      for (const plan of plans) {
-        const request = {
-          warehouse,
-          identity,
-          plan,
-          place: spec.place,
-          options: {},
-          rehearsed: feeding(plan, spec.plan.loads),
-        };
-        const reading = await warehouse
-          .transaction(() => readingOf(request), { rehearsal: true })
-          .catch((error: unknown) => {
-            if (error instanceof Failure) return [`Would fail: ${messageOf(error)}`];
-            throw error;
-          });
-        const { sql, error } = await rehearse(request);
-        const failure = error && !reading[0]?.startsWith('Would fail') ? [`Would fail: ${error}`] : [];
-        explanations.push({ name: plan.name, steps: [...reading, ...clausesOf(plan), ...failure], sql });
-      }
-      return explanations;
-    },
-  );
+  return Warehouse.use(spec.warehousePath, { mode: 'rehearse' }, async (warehouse) => {
+    const identity = await identifyRun(spec, warehouse);
+    const explanations = [];
+    for (const plan of plans) {
+      const request = {
+        warehouse,
+        identity,
+        plan,
+        place: spec.place,
+        options: {},
+        rehearsed: feeding(plan, spec.plan.loads),
+      };
+      const reading = await warehouse
+        .transaction(() => readingOf(request), { rehearsal: true })
+        .catch((error: unknown) => {
+          if (error instanceof Failure) return [`Would fail: ${messageOf(error)}`];
+          throw error;
+        });
+      const { sql, error } = await rehearse(request);
+      const failure = error && !reading[0]?.startsWith('Would fail') ? [`Would fail: ${error}`] : [];
+      explanations.push({ name: plan.name, steps: [...reading, ...clausesOf(plan), ...failure], sql });
+    }
+    return explanations;
+  });
 }
 
 async function readingOf(request: LoadRequest): Promise<string[]> {

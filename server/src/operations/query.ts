@@ -4,7 +4,7 @@ import { refuseWriting } from '../sources/read-only';
 import { machineMessage } from '../warehouse/machine';
 import { EngineError } from '../warehouse/session';
 import { Warehouse } from '../warehouse/warehouse';
-import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
+import { Spec, type SpecFile } from './spec';
 
 /** Hands `take` the column names and then the rows, as text, a piece at a time. The query can change nothing, and reach no file. */
 export async function queryWarehouse(
@@ -13,7 +13,7 @@ export async function queryWarehouse(
   take: (rows: (string | null)[][]) => Promise<void>,
 ): Promise<void> {
   const { warehousePath } = new Spec(file);
-  await Warehouse.use(warehousePath, { mode: 'read', waitSeconds: DEFAULT_WAIT_SECONDS }, async ({ session }) => {
+  await Warehouse.use(warehousePath, { mode: 'read' }, async ({ session }) => {
     await session.run('set enable_external_access = false; set lock_configuration = true');
     try {
       await refuseWriting(session, sql, '`query`');

@@ -10,7 +10,7 @@ import { repair } from '../reconcile/repair';
 import { plainly } from '../warehouse/machine';
 import { Warehouse } from '../warehouse/warehouse';
 import { identifyRun } from './run';
-import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
+import { Spec, type SpecFile } from './spec';
 
 /** Reads each load's whole source again, and compares it with the stored table. Without `repair` it changes nothing. */
 export async function reconcileSpec(file: SpecFile, options: ReconcileOptions): Promise<Reconciliation[]> {
@@ -18,7 +18,7 @@ export async function reconcileSpec(file: SpecFile, options: ReconcileOptions): 
   const plans = spec.loadsToRun(options.loads);
   return Warehouse.use(
     spec.warehousePath,
-    { mode: 'rehearse', waitSeconds: options.waitSeconds ?? DEFAULT_WAIT_SECONDS },
+    { mode: 'rehearse', waitSeconds: options.waitSeconds },
     async (warehouse) => {
       const identity = await identifyRun(spec, warehouse);
       const publisher = new Publisher(warehouse, spec.place, spec.owner);

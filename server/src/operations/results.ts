@@ -1,11 +1,11 @@
 import type { LoadOverview, SpecOverview } from '../editor-protocol';
 import type { RecordedRun, TrappedRow, TrappedRowsQuery } from '../protocol';
 import { literal } from '../sql/quote';
-import { readRuns } from '../warehouse/runs';
+import { countRuns, readRuns } from '../warehouse/runs';
 import { readState } from '../warehouse/state';
 import { pendingByRule, readPending, trappedTable } from '../warehouse/trapped';
 import { Warehouse } from '../warehouse/warehouse';
-import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
+import { Spec, type SpecFile } from './spec';
 
 /** The editor asks again when the file changes, so it need not wait long. */
 const BRIEFLY = { mode: 'read', waitSeconds: 2 } as const;
@@ -22,7 +22,7 @@ export async function readResults(file: SpecFile): Promise<SpecOverview> {
       loads.push({
         name,
         latest: latest.find((run) => run.name === name),
-        runs: isSetUp ? await session.count(`_loadspec.runs where load = ${literal(name)}`) : 0,
+        runs: isSetUp ? await countRuns(session, name) : 0,
         pending: isLoaded ? await pendingByRule(session, name) : [],
         pendingRows: isLoaded ? await session.count(`${trappedTable(name)} where status = 'pending'`) : 0,
       });
@@ -52,7 +52,5 @@ export function readRunsOfLoad(file: SpecFile, { load, most }: { load: string; m
 export async function listRuns(file: SpecFile, most: number): Promise<RecordedRun[]> {
   const { plan, warehousePath } = new Spec(file);
   const names = plan.loads.map(({ name }) => name);
-  return Warehouse.use(warehousePath, { mode: 'read', waitSeconds: DEFAULT_WAIT_SECONDS }, (warehouse) =>
-    readRuns(warehouse, names, most),
-  );
+  return Warehouse.use(warehousePath, { mode: 'read' }, (warehouse) => readRuns(warehouse, names, most));
 }

@@ -6,7 +6,7 @@ import { Desk } from '../review/desk';
 import { readState } from '../warehouse/state';
 import { filterSql, pendingByRule, readPending, trappedTable } from '../warehouse/trapped';
 import { type Access, Warehouse } from '../warehouse/warehouse';
-import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
+import { Spec, type SpecFile } from './spec';
 
 /** Opens the warehouse for a reviewer. Where there is none, none is made. */
 export async function withDesk<Result>(
@@ -16,7 +16,7 @@ export async function withDesk<Result>(
 ): Promise<Result> {
   const spec = new Spec(file);
   const plans = spec.loadsToRun();
-  const { mode = 'rehearse', waitSeconds = DEFAULT_WAIT_SECONDS } = access ?? {};
+  const { mode = 'rehearse', waitSeconds } = access ?? {};
   return Warehouse.use(spec.warehousePath, { mode, waitSeconds }, (warehouse) =>
     work(new Desk(warehouse, plans, spec.place, spec.owner)),
   );

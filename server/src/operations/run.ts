@@ -7,7 +7,7 @@ import { Desk } from '../review/desk';
 import { exportFolder, importFolder } from '../review/folder';
 import { nextRunNumber, recordIfPossible, type RunIdentity } from '../warehouse/runs';
 import { Warehouse } from '../warehouse/warehouse';
-import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
+import { Spec, type SpecFile } from './spec';
 
 const PROGRESS_MILLISECONDS = 100;
 
@@ -21,7 +21,7 @@ export async function runSpec(
   if (!options.dryRun) for (const plan of plans) checkTargets(plan, spec.place);
   const access = {
     mode: options.dryRun ? 'rehearse' : 'write',
-    waitSeconds: options.waitSeconds ?? DEFAULT_WAIT_SECONDS,
+    waitSeconds: options.waitSeconds,
   } as const;
   return Warehouse.use(spec.warehousePath, access, async (warehouse) => {
     const folder = options.dryRun ? undefined : spec.plan.reviewIn;

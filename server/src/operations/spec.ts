@@ -7,8 +7,6 @@ import { Refusal } from '../failure';
 import { Place } from '../sources/place';
 import { code, listed } from '../words';
 
-export const DEFAULT_WAIT_SECONDS = 10;
-
 export interface SpecFile {
   /** Absolute. */
   path: string;

@@ -8,7 +8,7 @@ import { RUNS_KEPT } from '../warehouse/journal';
 import { recordRun } from '../warehouse/runs';
 import { Warehouse } from '../warehouse/warehouse';
 import { identifyRun } from './run';
-import { DEFAULT_WAIT_SECONDS, Spec, type SpecFile } from './spec';
+import { Spec, type SpecFile } from './spec';
 
 interface Change {
   run: number;
@@ -21,7 +21,7 @@ interface Change {
 /** Takes back the spec's latest run that changed something: all its loads, in one transaction. */
 export async function undoRun(
   file: SpecFile,
-  { dryRun, expected, waitSeconds = DEFAULT_WAIT_SECONDS }: UndoOptions = {},
+  { dryRun, expected, waitSeconds }: UndoOptions = {},
 ): Promise<UndoReport> {
   const spec = new Spec(file);
   return Warehouse.use(spec.warehousePath, { mode: 'rehearse', waitSeconds }, async (warehouse) => {

@@ -11,7 +11,7 @@ import { type Lessons, type LoadRequest, LoadRun, noLessons, StartAgain } from '
 import { claimTable, restoreView } from './ownership';
 import { previewOf } from './preview';
 import { conclude, countPending, failedOutcome, type Outcome } from './save';
-import { withRowsInOrder } from './strays';
+import { admitStrays } from './strays';
 import { bringUpToDate } from './update';
 
 /** Does some work on one load, in one transaction. A load that fails changes nothing, and says why in its report. */
@@ -26,8 +26,9 @@ export async function runLoad(request: LoadRequest, work = bringUpToDate): Promi
   let run: LoadRun | undefined;
   const perform = async (own: LoadRequest, steps: typeof work): Promise<LoadReport> => {
     run = await openRun(own, lessons.get(own.plan.name) as Lessons);
-    await restoreView(run);
-    await withRowsInOrder(run, steps);
+    await admitStrays(run);
+    await steps(run);
+    if (run.hasChanged || run.table.hasChanged) await restoreView(run);
     const report = timed(await conclude(run));
     await recordRun(warehouse.session, identity, report, run.hasChanged);
     if (run.hasChanged) await prune(run);

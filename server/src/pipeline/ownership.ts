@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Failure } from '../failure';
-import { lostRecords, recordsFailure } from '../warehouse/damage';
-import { lacking, mainTable, namesInUse } from '../warehouse/format';
+import { lacking, mainTable, namesInUse, ownTable } from '../warehouse/format';
 import { createTrappedTable, createTrappedView } from '../warehouse/trapped';
 import { historyTable } from './history/table';
 import type { LoadRun } from './load-run';
@@ -44,7 +43,7 @@ export async function claimTable(run: LoadRun): Promise<void> {
       `The table \`${plan.name}\` belongs to a load of that name in ${previous.owner}. Give this load another name, or take the table over with \`--force\`.`,
     );
   }
-  await claimRecords(run);
+  if (options.full) await forgetLostRecords(run);
   const { rebuild } = run.state;
   if (rebuild && !names.has(plan.name)) {
     await session.run(`drop table if exists ${placesOf(plan.name, false).removed}`);
@@ -72,12 +71,14 @@ export async function restoreView({ session, plan, previous }: LoadRun): Promise
 }
 
 /** Only a rebuild can do without records that were dropped, and no run before it can then be taken back. */
-async function claimRecords({ session, plan, state, options, journal }: LoadRun): Promise<void> {
-  const lost = await lostRecords(session, plan.name, state);
+async function forgetLostRecords({ session, plan, state, journal }: LoadRun): Promise<void> {
+  const optional = (['held', 'sightings', 'known', 'removed'] as const).filter(
+    (purpose) => state.has[purpose] && !(purpose === 'removed' && state.rebuild),
+  );
+  const purposes = ['trapped', ...optional, ...state.journals];
+  const lost = await lacking(session, purposes, (purpose) => `warehouse.${ownTable(plan.name, purpose)}`);
   if (lost.length === 0) return;
-  if (!options.full) throw recordsFailure(plan.name, lost);
-  for (const purpose of ['held', 'sightings', 'known', 'removed'] as const)
-    if (lost.includes(purpose)) state.has[purpose] = false;
+  for (const purpose of optional) if (lost.includes(purpose)) state.has[purpose] = false;
   await createTrappedTable(session, plan.name);
   await journal.erase();
 }

@@ -89,7 +89,7 @@ async function save(run: LoadRun, isPartial: boolean): Promise<void> {
   )
     deliveries.added.length = 0;
   const isIdle = !run.hasChanged && deliveries.added.length === 0;
-  counts.rows = isIdle ? table.rows : await session.count(table.sql);
+  counts.rows = isIdle ? table.rows : (await table.takeTally()).rows;
   counts.pending = isIdle ? run.totalsBefore.pending : await countPending(run);
   const { inserted, updated, unchanged, superseded, skipped, trapped, rejected } = counts;
   const accounted = inserted + updated + unchanged + superseded + skipped + trapped + rejected + counts.delete_marks;

@@ -1,38 +1,20 @@
 // Rows that someone else has put into a load's table, or taken out of it.
-import { counted } from '../words';
+import { counted, number } from '../words';
 import type { LoadRun } from './load-run';
 
-/**
- * Runs `steps` on a table whose rows each have a `_row` of their own, and notes how it is left. Changes go by `_row`, so
- * they would miss a row that has none, and take a row along with its copy.
- */
-export async function withRowsInOrder(run: LoadRun, steps: (run: LoadRun) => Promise<void>): Promise<void> {
-  const { state, table, options } = run;
-  const left = state.tally;
-  // A backfill's commits leave none.
-  state.tally = undefined;
-  let tally = await tallyOf(run);
-  if (tally && (tally.rows !== left?.rows || tally.ids !== left.ids)) {
-    if (await numberStrayRows(run)) tally = await tallyOf(run);
-    if (left) {
-      // The journal does not tell what changed, so those that follow the table must take all of it.
-      table.hasNewShape = true;
-      if (!options.full)
-        run.notify(
-          `Rows of \`${run.plan.name}\` were added or deleted outside Loadspec: it was left with ${counted(left.rows, 'row')}, and had ${table.rows} now. \`reconcile --repair\` makes it agree with its source.`,
-        );
-    }
-  }
-  await steps(run);
-  state.tally = table.hasChanged || table.hasNewShape ? await tallyOf(run) : tally;
-}
-
-async function tallyOf({ session, table }: LoadRun): Promise<LoadRun['state']['tally']> {
-  if (!table.exists) return undefined;
-  const [sum] = await session.rows<{ ids: string }>(
-    `select concat_ws(' ', count(_row), sum(_row)) as ids from ${table.sql}`,
-  );
-  return { rows: table.rows, ids: sum?.ids ?? '' };
+/** Changes go by `_row`, so they would miss a row that has none, and take a row along with its copy. */
+export async function admitStrays(run: LoadRun): Promise<void> {
+  const { table, options, plan } = run;
+  const [left, found] = [run.previous?.tally, run.state.tally];
+  if (!table.exists || (found?.rows === left?.rows && found?.ids === left?.ids)) return;
+  if (await numberStrayRows(run)) await table.takeTally();
+  if (!left) return;
+  // The journal does not tell what changed, so those that follow the table must take all of it.
+  table.hasNewShape = true;
+  if (!options.full)
+    run.notify(
+      `Rows of \`${plan.name}\` were added or deleted outside Loadspec: it was left with ${counted(left.rows, 'row')}, and had ${number(table.rows)} now. \`reconcile --repair\` makes it agree with its source.`,
+    );
 }
 
 /** Their ids are below zero, where no run or undo gives out any. Says whether there were such rows. */

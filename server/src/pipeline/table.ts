@@ -3,7 +3,7 @@ import { identifier } from '../sql/quote';
 import { TEXT, typeAsWritten } from '../sql/types';
 import { mainTable, ownTable } from '../warehouse/format';
 import { EngineError, type Session } from '../warehouse/session';
-import type { Column } from '../warehouse/state';
+import type { Column, Tally } from '../warehouse/state';
 import { isShown } from '../warehouse/trapped';
 import { converted, printedReading, quickCast } from './convert/convert';
 import type { LoadRun } from './load-run';
@@ -55,7 +55,15 @@ export class Table {
 
   async open(columns: Column[]): Promise<void> {
     this.types = new Map(columns.filter(isShown).map(({ name, type }) => [name, type]));
-    this.rows = await this.run.session.count(this.sql);
+    this.rows = (await this.takeTally()).rows;
+  }
+
+  /** Counts the rows that are really there, and notes them in the state. */
+  async takeTally(): Promise<Tally> {
+    const [tally] = await this.run.session.rows<Tally>(
+      `select count(*) as "rows", concat_ws(' ', count(_row), sum(_row)) as ids from ${this.sql}`,
+    );
+    return (this.run.state.tally = tally as Tally);
   }
 
   /** What was done to the table behind Loadspec's back, if anything. */

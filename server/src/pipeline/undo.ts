@@ -2,7 +2,6 @@ import { Failure } from '../failure';
 import type { UndoneLoad } from '../protocol';
 import { identifier, literal } from '../sql/quote';
 import { TEXT } from '../sql/types';
-import { lostRecords, recordsFailure } from '../warehouse/damage';
 import { columnsOf, lacking, mainTable, ownTable, splitName } from '../warehouse/format';
 import type { Journalled } from '../warehouse/journal';
 import type { Session } from '../warehouse/session';
@@ -28,8 +27,6 @@ export async function undoLoad(session: Session, load: string, run: number): Pro
     throw new Failure(
       `The table \`${dropped}\` has been dropped, so no run can be taken back. Load it again with \`--full\`.`,
     );
-  const lost = await lostRecords(session, load, now);
-  if (lost.length > 0) throw recordsFailure(load, lost);
   const undoing = new Undoing(session, load, from, now);
   const main = placesOf(load, false);
   const known = [...shapeOf(now), ...own(OWN_COLUMNS)];

@@ -2,10 +2,10 @@ import type { LoadPlan, Target } from '../analysis/plan';
 import { messageOf } from '../failure';
 import type { LoadReport, Publication } from '../protocol';
 import type { Place } from '../sources/place';
-import { identifier, literal } from '../sql/quote';
+import { identifier } from '../sql/quote';
 import { namesInUse } from '../warehouse/format';
 import { plainly } from '../warehouse/machine';
-import { recordIfPossible, type RunIdentity } from '../warehouse/runs';
+import { countRuns, recordIfPossible, recordPublished, type RunIdentity } from '../warehouse/runs';
 import { readState } from '../warehouse/state';
 import type { Warehouse } from '../warehouse/warehouse';
 import { Edition } from './edition';
@@ -65,8 +65,11 @@ export class Publisher {
     const publications = [];
     for (const plan of isSetUp && firstRun !== null ? plans.filter(({ publish }) => publish) : []) {
       try {
-        if ((await session.count(`_loadspec.runs where load = ${literal(plan.name)} and run >= ${firstRun}`)) > 0)
-          publications.push(...(await this.publish(plan)));
+        if ((await countRuns(session, plan.name, { from: firstRun ?? 0 })) === 0) continue;
+        const published = await this.publish(plan);
+        publications.push(...published);
+        // As with `recordIfPossible`, the report matters more than the record.
+        if (published.length > 0) await recordPublished(session, plan.name, published).catch(() => undefined);
       } catch (error) {
         publications.push(...failedPublications(plan, error));
       }
@@ -94,9 +97,7 @@ export class Publisher {
       return !state.rebuild && state.owner === this.spec && (await namesInUse(session)).has(load)
         ? 'loaded'
         : 'unready';
-    return (await session.count(`_loadspec.runs where load = ${literal(load)} and undo = 'done'`)) > 0
-      ? 'undone'
-      : 'unready';
+    return (await countRuns(session, load, { undone: true })) > 0 ? 'undone' : 'unready';
   }
 }
 

@@ -5,6 +5,7 @@ import { machineMessage } from './machine';
 import { EngineError, type Session } from './session';
 
 const LOCKED = /Could not set lock|Conflicting lock|already open in|used by another process/i;
+const DEFAULT_WAIT_SECONDS = 10;
 const RETRY_MILLISECONDS = 100;
 
 export interface Attachment {
@@ -13,12 +14,12 @@ export interface Attachment {
   /** Starts the messages. */
   subject: string;
   isReadOnly: boolean;
-  waitSeconds: number;
+  waitSeconds?: number;
 }
 
 /** Opens a DuckDB file as the session's default database, once no other program holds it. */
 export async function attachWhenFree(session: Session, attachment: Attachment): Promise<void> {
-  const { file, as, subject, isReadOnly, waitSeconds } = attachment;
+  const { file, as, subject, isReadOnly, waitSeconds = DEFAULT_WAIT_SECONDS } = attachment;
   const deadline = Date.now() + waitSeconds * 1000;
   for (;;) {
     try {

@@ -5,6 +5,9 @@ import { isInScratch, meantAs, scratchFailure } from './scratch';
 /** DuckDB's way to name a file and then the system's reason, at times within JSON. An error that quotes a value is of another kind. */
 const ABOUT_FILE = /^(?:IO|FATAL|Transaction\w*) Error: .*?(?:file|directory) \\?"(?<file>[^"]+?)\\?"(?<reason>.*)/is;
 
+const LOST_RECORD =
+  /^Catalog Error: Table with name (.+:(trapped|held|sightings|known|removed|journal:\S+)) does not exist/;
+
 const TROUBLES: [sign: RegExp, trouble: string, wayOut: string][] = [
   [/ENOSPC|EDQUOT|No space left|not enough space|quota exceeded/i, 'is on a disk that is full', 'Make room there'],
   [/EFBIG|File too large/i, 'has reached the size that the system allows a file', 'Raise that limit'],
@@ -27,9 +30,9 @@ export function machineMessage(detail: string): string | undefined {
     return 'The warehouse, or a DuckDB file that it is loaded from, is damaged. Restore it from a backup.';
   if (/^[\w ]+ Error: VARIANT columns are not supported in storage/.test(detail))
     return 'A source column has the type VARIANT, which older DuckDB clients could not open. Declare it as `text`, or `ignore` it.';
-  const [, record] = /^Catalog Error: Table with name (\S+:(?:trapped|journal:\S+)) does not exist/.exec(detail) ?? [];
+  const [, record, purpose] = LOST_RECORD.exec(detail) ?? [];
   if (record)
-    return `Loadspec's own table \`_loadspec.${record}\` has been dropped. Restore the warehouse from a backup, or load again with \`run --full\`.`;
+    return `Loadspec's own table \`_loadspec.${record}\` has been dropped. Restore the warehouse from a backup, or load again with \`--full\`, which forgets the load's ${purpose === 'trapped' ? 'decisions and ' : ''}earlier runs.`;
   const { file, reason = '' } = ABOUT_FILE.exec(detail)?.groups ?? {};
   return file === undefined ? undefined : worded(reason, file.replace(/\.wal(\.\w+)?$/, ''));
 }

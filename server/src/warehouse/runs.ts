@@ -1,4 +1,4 @@
-import type { LoadReport, RecordedRun } from '../protocol';
+import type { LoadReport, Publication, RecordedRun } from '../protocol';
 import { oneOf } from '../sql/compose';
 import { literal } from '../sql/quote';
 import type { Session } from './session';
@@ -47,6 +47,22 @@ export async function recordIfPossible(
   hasChanged = false,
 ): Promise<void> {
   await warehouse.transaction(() => recordRun(warehouse.session, run, report, hasChanged)).catch(() => undefined);
+}
+
+/** Adds what became of publishing to the record of a load's latest run. */
+export async function recordPublished(session: Session, load: string, published: Publication[]): Promise<void> {
+  const own = `load = ${literal(load)}`;
+  await session.run(
+    `update _loadspec.runs set report = json_merge_patch(report, ${literal(JSON.stringify({ published }))})
+     where ${own} and run = (select max(run) from _loadspec.runs where ${own})`,
+  );
+}
+
+/** How many runs of a load are on record: all, those from one on, or those that were taken back. */
+export function countRuns(session: Session, load: string, { from = 0, undone = false } = {}): Promise<number> {
+  return session.count(
+    `_loadspec.runs where load = ${literal(load)} and run >= ${from}${undone ? " and undo = 'done'" : ''}`,
+  );
 }
 
 /** The last `most` runs of each load, newest first. */

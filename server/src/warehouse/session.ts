@@ -40,7 +40,8 @@ export class Session {
         autoload_known_extensions: 'false',
         // Users open the warehouse with their own tools, which may be older.
         storage_compatibility_version: 'v1.4.0',
-
+        // An expression at the spec's own limit takes DuckDB two levels for each operator.
+        max_expression_depth: '1200',
         ...(memory ? { memory_limit: memory } : {}),
       }),
     );

@@ -27,6 +27,12 @@ export interface Column {
   habits: Habits;
 }
 
+/** How many rows a table has, and the count and sum of their `_row`. */
+export interface Tally {
+  rows: number;
+  ids: string;
+}
+
 /** What a load remembers between runs. Each run that changes it adds a version, so the earlier ones are its journal. */
 export interface LoadState {
   /** The spec's file, relative to the warehouse. */
@@ -48,8 +54,8 @@ export interface LoadState {
   waitingDeletes: number;
   /** The next unused `_row`. */
   nextRow: number;
-  /** How many rows the table was left with, and the count and sum of their `_row`: a later run sees by it if others added or deleted any. */
-  tally?: { rows: number; ids: string };
+  /** How the table was left: a later run sees by it whether others have added or deleted rows. */
+  tally?: Tally;
   /** What not every load has. */
   has: {
     /** Four of its tables, and whether the last run kept the history up. */

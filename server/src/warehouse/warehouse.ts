@@ -12,7 +12,7 @@ import { DETACH, EngineError, type Session } from './session';
 export interface Access {
   /** `rehearse` can write, but makes no file where there is none; `read` finds an empty warehouse there. */
   mode: 'read' | 'write' | 'rehearse';
-  waitSeconds: number;
+  waitSeconds?: number;
 }
 
 const RUNS_BETWEEN_COMPACTIONS = 5;

@@ -2,7 +2,7 @@
 import { Failure, messageOf } from '../../failure';
 import type { PostgresClient } from '../../sources/databases/postgres/client';
 import type { Column } from '../edition';
-import type { RemoteTable } from './dialect';
+import type { TargetTable } from './dialect';
 
 const ROLE = `case grantee when 0 then 'public' else grantee::regrole::text end`;
 
@@ -48,7 +48,7 @@ interface Dependent {
 
 export async function setAsideDependents(
   client: PostgresClient,
-  table: RemoteTable,
+  table: TargetTable,
   changing: Column[],
   wanted: Column[],
 ): Promise<() => Promise<void>> {

@@ -2,12 +2,12 @@ import { Failure } from '../../failure';
 import type { PostgresClient } from '../../sources/databases/postgres/client';
 import { identifier } from '../../sql/quote';
 import type { Column } from '../edition';
-import type { Dialect, RemoteTable } from './dialect';
+import type { TargetDialect, TargetTable } from './dialect';
 
 const PROGRESS = '_loadspec_published';
 
 /** How far a table has been brought. It is committed with the rows, so it is true whatever became of the warehouse. */
-export interface Progress {
+export interface PublishedState {
   /** The table's oid, which one that someone else made under its name does not have. */
   id: string;
   warehouse: string;
@@ -19,7 +19,7 @@ export interface Progress {
   key: string[];
 }
 
-export type FoundTable = RemoteTable & { columns: Column[] };
+export type FoundTable = TargetTable & { columns: Column[] };
 
 /** A table's place in the target, and the record of it there. Catalogs are asked in ways that Redshift knows too. */
 export class Destination {
@@ -28,7 +28,7 @@ export class Destination {
 
   private constructor(
     readonly client: PostgresClient,
-    readonly dialect: Dialect,
+    readonly dialect: TargetDialect,
     private readonly schema: string,
     private readonly name: string,
   ) {
@@ -37,7 +37,7 @@ export class Destination {
   }
 
   /** Opens the transaction. */
-  static async open(client: PostgresClient, dialect: Dialect, written: string[]): Promise<Destination> {
+  static async open(client: PostgresClient, dialect: TargetDialect, written: string[]): Promise<Destination> {
     refuseLongNames(dialect, written);
     const spell = async (name: string, query: string, values: string[]): Promise<string> => {
       const found = await client.rows<{ name: string }>(query, [name, ...values]);
@@ -73,17 +73,19 @@ export class Destination {
     return this.find() as Promise<FoundTable>;
   }
 
-  async readProgress(): Promise<Progress | undefined> {
-    const [row] = await this.client.rows<Record<keyof Progress | 'shape', string>>(
+  async readProgress(): Promise<PublishedState | undefined> {
+    const [row] = await this.client.rows<Record<keyof PublishedState | 'shape', string>>(
       `select table_id::bigint as id, warehouse, load_name as "load", version, row_count as "rows", shape
        from ${this.progress} where table_name = $1`,
       [this.name],
     );
-    return row && { ...row, rows: Number(row.rows), ...(JSON.parse(row.shape) as Pick<Progress, 'columns' | 'key'>) };
+    return (
+      row && { ...row, rows: Number(row.rows), ...(JSON.parse(row.shape) as Pick<PublishedState, 'columns' | 'key'>) }
+    );
   }
 
   /** Ends the transaction. */
-  async commit({ id, warehouse, load, version, rows, columns, key }: Progress): Promise<void> {
+  async commit({ id, warehouse, load, version, rows, columns, key }: PublishedState): Promise<void> {
     const { client, progress, name } = this;
     await client.rows(`delete from ${progress} where table_name = $1`, [name]);
     await client.rows(`insert into ${progress} values ($1, $2, $3, $4, $5, $6, $7, $8)`, [
@@ -118,7 +120,7 @@ export function definitionsOf(columns: Column[]): string {
 }
 
 /** The server would cut such a name short, and say nothing. */
-export function refuseLongNames({ longestName }: Dialect, names: string[]): void {
+export function refuseLongNames({ longestName }: TargetDialect, names: string[]): void {
   const long = names.find((name) => Buffer.byteLength(name) > longestName);
   if (long !== undefined)
     throw new Failure(

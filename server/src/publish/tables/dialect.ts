@@ -9,13 +9,13 @@ export interface Carried {
 }
 
 /** A table in the target. `id` is its oid. */
-export interface RemoteTable {
+export interface TargetTable {
   sql: string;
   id: string;
 }
 
 /** What sets one kind of target apart, in one session with it. A `key` has the target's types. */
-export interface Dialect {
+export interface TargetDialect {
   /** In bytes. */
   longestName: number;
   longestText?: number;
@@ -33,7 +33,7 @@ export interface Dialect {
   /** Whether two values of a key's column are the same. */
   same(column: KeyColumn, a: string, b: string): string;
   /** Removes an index on an earlier key, and gives what makes the one on this key where it is missing. */
-  rekey?(table: RemoteTable, key: KeyColumn[]): Promise<() => Promise<void>>;
+  rekey?(table: TargetTable, key: KeyColumn[]): Promise<() => Promise<void>>;
   /** Removes what stands in the way of changing these columns, and gives what puts it back. */
-  setAside?(table: RemoteTable, changing: Column[], wanted: Column[]): Promise<() => Promise<void>>;
+  setAside?(table: TargetTable, changing: Column[], wanted: Column[]): Promise<() => Promise<void>>;
 }

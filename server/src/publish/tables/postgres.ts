@@ -7,14 +7,14 @@ import { identifier, literal } from '../../sql/quote';
 import type { KeyColumn } from '../edition';
 import type { Job } from '../job';
 import { setAsideDependents } from './dependents';
-import type { Dialect, RemoteTable } from './dialect';
+import type { TargetDialect, TargetTable } from './dialect';
 import { postgresType } from './types';
 
 const KEY_INDEX = '_loadspec_key_';
 /** A publish that waits for a lock holds the warehouse, and may hold up the table's readers. */
 const LOCK_WAIT = '5min';
 
-export function postgres(client: PostgresClient, { warehouse: { session, scratch } }: Job): Dialect {
+export function postgres(client: PostgresClient, { warehouse: { session, scratch } }: Job): TargetDialect {
   const lock = (name: string): Promise<unknown> =>
     client.rows('select pg_advisory_xact_lock(hashtextextended($1, 0))', [`loadspec ${name}`]);
   // Each statement must see what the last holder of a lock committed.
@@ -63,7 +63,7 @@ function keyTerm({ type, optional }: KeyColumn, value: string): string {
   return optional ? `(array[${comparable}])` : comparable;
 }
 
-async function rekey(client: PostgresClient, table: RemoteTable, key: KeyColumn[]): Promise<() => Promise<void>> {
+async function rekey(client: PostgresClient, table: TargetTable, key: KeyColumn[]): Promise<() => Promise<void>> {
   const terms = key.map((column) => keyTerm(column, identifier(column.name))).join(', ');
   const name = `${KEY_INDEX}${createHash('sha256').update(terms).digest('hex').slice(0, 8)}_`;
   type Index = { name: string; is_primary: 't' | 'f'; removal: string };

@@ -12,13 +12,13 @@ import { s3Client, s3Failure } from '../../sources/s3/client';
 import { parseS3Url } from '../../sources/s3/url';
 import { literal } from '../../sql/quote';
 import type { Job } from '../job';
-import type { Dialect } from './dialect';
+import type { TargetDialect } from './dialect';
 import { REDSHIFT_TEXT_BYTES, redshiftType } from './types';
 
 /** Redshift loads the parts side by side, and each is small enough for one request. */
 const PART_SIZE = '32MB';
 
-export function redshift(client: PostgresClient, job: Job, connection: Connection): Dialect {
+export function redshift(client: PostgresClient, job: Job, connection: Connection): TargetDialect {
   const { start, rest } = job.place.split(connection.stage ?? '');
   const stage = (start + rest).replace(/\/*$/, '/');
   if (!isOnS3(stage))

@@ -4,7 +4,7 @@ import { PostgresClient } from '../../sources/databases/postgres/client';
 import { code, counted, listed, number } from '../../words';
 import { type Edition, runOf } from '../edition';
 import type { Done, Job } from '../job';
-import { Destination, type FoundTable, type Progress, refuseLongNames } from './destination';
+import { Destination, type FoundTable, type PublishedState, refuseLongNames } from './destination';
 import { postgres } from './postgres';
 import { canGrowInto, reshape } from './reshape';
 import { type Changes, Transfer } from './transfer';
@@ -13,7 +13,7 @@ import { type Changes, Transfer } from './transfer';
 interface Standing {
   table?: FoundTable;
   /** Absent where Loadspec did not make that table. */
-  progress?: Progress;
+  progress?: PublishedState;
   /** The run whose version it has, if that was one of this load in this warehouse. */
   run?: number;
 }

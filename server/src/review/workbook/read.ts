@@ -7,6 +7,8 @@ import { REVIEW } from './layout';
 
 /** How far down the header is looked for, since a reviewer may have put a title above it. */
 const TOP_ROWS = 20;
+/** All rows are held in memory, each up to its last value. */
+const MOST_CELLS = 10_000_000;
 
 export interface Cell extends CellNature {
   text: string;
@@ -53,7 +55,7 @@ export async function readAnswerSheets(file: WorkbookFile): Promise<AnswerSheet[
   try {
     const stamp = stampOf(file.absolute);
     archive = await Archive.open(file);
-    const sheets = await sheetsOf(archive);
+    const sheets = await sheetsOf(archive, file);
     if (stampOf(file.absolute) !== stamp)
       throw new Failure(`${file.path} changed while it was read. Import it when it has been saved.`);
     return sheets;
@@ -73,13 +75,19 @@ export function noAnswersMessage(file: WorkbookFile): string {
   return `${file.path} has no sheet with the headers ${REVIEW.id} and ${REVIEW.answer}. If it came from \`review export\`, put them back.`;
 }
 
-async function sheetsOf(archive: Archive): Promise<AnswerSheet[]> {
+async function sheetsOf(archive: Archive, file: WorkbookFile): Promise<AnswerSheet[]> {
   const workbook = await readWorkbook(archive);
   const found: AnswerSheet[] = [];
+  let cells = 0;
   for (const sheet of workbook.sheets) {
     let answers: AnswerSheet | undefined;
     let rowsAbove = 0;
     await readSheet(archive, workbook, sheet, '.', (row) => {
+      cells += answers ? Math.max(row.cells.length, answers.headers.length) : 0;
+      if (cells > MOST_CELLS)
+        throw new Failure(
+          `${file.path} has more cells than the limit of ${MOST_CELLS / 1e6} million, counting each row up to its last value. Clear what stands far to the right, or split it.`,
+        );
       if (answers) return answers.rows.push(row) > 0;
       const candidate = new AnswerSheet(sheet.name, row.cells);
       if ([REVIEW.id, REVIEW.answer].every((header) => candidate.placesOf(header).length > 0))

@@ -4,12 +4,11 @@ import { identifier, literal } from '../../sql/quote';
 import { TEXT } from '../../sql/types';
 import { attachWhenFree } from '../../warehouse/attach';
 import { EngineError, type Session } from '../../warehouse/session';
+import { refuseWriting } from '../read-only';
 import { typedField } from '../typed-field';
 import type { Database, DatabaseContext, RemoteColumn, RemoteRows, RemoteTable } from './database';
 import { type Dialect, extremeSql, findTable, repeatsSql, selectionSql } from './dialect';
 import { machineClock } from './machine-clock';
-
-const WAIT_SECONDS = 10;
 
 const DIALECT: Dialect = {
   name: identifier,
@@ -32,20 +31,17 @@ export async function connect({ connection, address, session: own }: DatabaseCon
     await session.run(['use memory', ...detaching].join(';')).catch(() => undefined);
     await session.close();
   };
-  const attachment = { file: address, as: catalog, subject, isReadOnly: true, waitSeconds: WAIT_SECONDS };
+  const attachment = { file: address, as: catalog, subject, isReadOnly: true };
   await attachWhenFree(session, attachment).catch(async (error: unknown) => {
     await close();
     throw error;
   });
   const worded = (error: unknown): never => {
     if (!(error instanceof EngineError)) throw error;
-    throw new Failure(
-      /single SELECT/i.test(error.message)
-        ? 'A query takes one `select`, and can change nothing.'
-        : `The connection \`${connection.name}\` cannot give the rows: ${error.message}`,
-    );
+    throw new Failure(`The connection \`${connection.name}\` cannot give the rows: ${error.message}`);
   };
   const copy = async (query: string): Promise<string> => {
+    await refuseWriting(session, query, 'A query');
     const name = `_query${++attached}`;
     copies.add(name);
     await session.run(`attach ':memory:' as ${name}; create table ${name}.result as from query(${literal(query)})`);

@@ -13,7 +13,7 @@ export const SPEC_LIMITS = {
   path: 2000,
   /** Brackets, calls and `case` inside one another. The parser spends much of the call stack on each. */
   nesting: 100,
-  /** Of an expression's tree, in which a chain of operators goes down too. DuckDB's own limit is 1,000. */
+  /** Of an expression's tree, in which a chain of operators goes down too. */
   depth: 500,
 };
 

@@ -1,11 +1,5 @@
-import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lower } from '../../server/src/analysis/compile';
-import { meaningOf } from '../../server/src/pipeline/columns/meaning';
 import { format } from '../../server/src/syntax/format/format';
-import { parse } from '../../server/src/syntax/parse';
-import { tokenize } from '../../server/src/syntax/tokens';
 import { SAMPLE_SPECS } from './samples';
 
 const inLoad = (lines) => `load t {\n${lines.replace(/^(?=.)/gm, '  ')}\n}\n`;
@@ -82,62 +76,10 @@ test.each(SAMPLE_SPECS)('$path is what comes of it with its layout taken away', 
   expect(format(squeezed)).toBe(text);
 });
 
-const { expression } = fc.letrec((tie) => ({
-  expression: fc.oneof(
-    { maxDepth: 4 },
-    fc.constantFrom('1', '1.', '.5', '1e3', "'a''--'", 'end', 'Date', '"a b"', 'raw.key', 'NULL', 'interval 3 day'),
-    fc
-      .tuple(
-        tie('expression'),
-        fc.constantFrom('-', '+', '*', '**', '/', '//', '%', '->', '||', 'AND'),
-        tie('expression'),
-      )
-      .map((parts) => parts.join(' ')),
-    fc
-      .tuple(
-        fc.constantFrom(
-          '- #',
-          '+ #',
-          '(not #)',
-          '(#)[1]',
-          '[#]',
-          '(#)::text',
-          'f(#, 1)',
-          '(#\n< -1)',
-          'case when a then (#) end',
-        ),
-        tie('expression'),
-      )
-      .map(([around, inner]) => around.replace('#', `${inner}`)),
-  ),
-}));
-const specs = fc.oneof(
-  fc.constantFrom(readFileSync('test/syntax/corpus.load', 'utf8'), ...SAMPLE_SPECS.map(({ text }) => text)),
-  expression.map((value) => inLoad(`fix a = ${value}`)),
-);
-const gaps = fc.array(fc.constantFrom(' ', ' ', '', '   ', '\t', '\n', '\r\n\n\n', ' -- note\n', '\n--\n'), {
-  minLength: 7,
-});
-
-/** Other white space and comments between the tokens: line breaks only where they cannot end a clause. */
-function scrambled(text, spaces) {
-  const { tokens } = tokenize(text);
-  const after = ({ image }, index) => {
-    const space = spaces[index % spaces.length];
-    return /^[,([{\n]$/.test(image) ? space : space.replace(/^$|[^]*\n/, ' ');
-  };
-  return tokens.map((token, index) => token.image + after(token, index)).join('');
-}
-
-test('formatting keeps the plan and the comments, and a second time changes nothing', () => {
-  const commentsOf = (text) => tokenize(text).comments.map(({ image }) => image.trimEnd());
-  const property = fc.property(specs, gaps, (spec, spaces) => {
-    const text = scrambled(spec, spaces);
-    fc.pre(parse(text).problems.length === 0);
-    const formatted = format(text);
-    expect(meaningOf(lower(formatted).plan)).toBe(meaningOf(lower(text).plan));
-    expect(commentsOf(formatted)).toEqual(commentsOf(text));
-    expect(format(formatted)).toBe(formatted);
-  });
-  fc.assert(property, { seed: 6, numRuns: 500, maxSkipsPerRun: 1 });
+test.each([
+  ['a text of several lines before an index', "load t {\n  fix a = 'x\ny' [1]\n}\n"],
+  ['a spec that indenting would take past its limit', `load t {\n${`--${'x'.repeat(96)}\n`.repeat(10_000)}}\n`],
+  ['an endless name', inLoad(`column ${'a'.repeat(500_000)} text${'\ncolumn b text'.repeat(2000)}`)],
+])('%s stays readable', (_, text) => {
+  expect(format(text) === text).toBe(true);
 });

@@ -25,6 +25,9 @@ export const FILE_FORMATS = ['csv', 'json', 'parquet', 'xlsx'] as const;
 /** The file options that take one text. */
 export const TEXT_OPTIONS = ['delimiter', 'encoding', 'decimal', 'timezone', 'sheet', 'at'] as const;
 
+/** The file options that say how to read a value, and so suit tables and queries too. */
+export const VALUE_OPTIONS = ['decimal', 'timezone'] as const;
+
 export const FILE_OPTIONS = ['as', 'header', 'null', 'ragged', 'footer', 'except', ...TEXT_OPTIONS] as const;
 
 // prettier-ignore

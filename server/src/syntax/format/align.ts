@@ -21,13 +21,16 @@ const LAYOUTS: Partial<Record<Statement['kind'], { family: string; stops: Record
   rule: { family: 'rules', stops: { 0: 'keyword', 1: 'name' } },
 };
 
+/** One endless name must not be paid for on every line. */
+const WIDEST_STOP = 200;
+
 /** Pads the rows' words in place. */
 export function align(rows: Row[]): void {
   for (const group of groupsOf(rows)) {
     const cells = group.flatMap(({ kind, words }) =>
       Object.entries((kind && LAYOUTS[kind]?.stops) ?? {})
         .map(([place, stop]) => ({ words, index: Number(place), stop }))
-        .filter(({ index }) => index + 1 < words.length),
+        .filter(({ index }) => index + 1 < words.length && widthOf(words[index]) <= WIDEST_STOP),
     );
     const widths = new Map<string, number>();
     for (const { words, index, stop } of cells)

@@ -1,3 +1,4 @@
+import { SPEC_LIMITS } from '../../limits';
 import type { Span } from '../expression';
 import { parse, type ParsedSpec } from '../parse';
 import { LineBreak, spanOf, T, tokenize } from '../tokens';
@@ -21,7 +22,9 @@ export function format(text: string): string | undefined {
     const line = INDENT.repeat(depth) + [words.join(''), comment].filter(Boolean).join(' ');
     return afterBlank ? ['', line] : line;
   });
-  return (text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '') + lines.map((line) => line + lineEnd).join('');
+  const mark = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
+  const formatted = mark + lines.map((line) => line + lineEnd).join('');
+  return formatted.length > SPEC_LIMITS.characters ? text : formatted;
 }
 
 function rowsOf(text: string, spec: ParsedSpec): Row[] {

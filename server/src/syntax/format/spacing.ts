@@ -37,7 +37,8 @@ export function piecesOf({ tokens, statement }: ParsedLine): Piece[] {
     // Two minus signs together would start a comment.
     if (is(previous, [Sign]) && !endsOperand(tokens[index - 2])) return is(token, [Sign]);
     if (is(token, [T['(']])) return !roles.has(previous) && !is(previous, TAKES_BRACKET);
-    if (is(token, [T['[']])) return !endsOperand(previous);
+    // A text of several lines that runs into a bracket would be read as left open.
+    if (is(token, [T['[']])) return !endsOperand(previous) || /[\r\n]/.test(previous.image);
     return !(statement.kind === 'limit' && is(token, [T['%']]));
   };
 

@@ -29,11 +29,8 @@ export class NameIndex {
     this.byLooseName.set(name.replaceAll('_', ''), others);
   }
 
-  /** The exact one, or else the only one that differs in `_` alone. */
   match(name: string): string | undefined {
-    const exact = columnName(name);
-    const matches = this.alike(exact);
-    return matches.includes(exact) ? exact : matches.length === 1 ? matches[0] : undefined;
+    return matchName(name, this.alike(columnName(name)));
   }
 
   private alike(name: string): string[] {
@@ -41,8 +38,11 @@ export class NameIndex {
   }
 }
 
-/** The candidate that `name` means. */
+/** The candidate that `name` means: the exact one, or else the only one that differs in `_` alone. */
 export function matchName(name: string, candidates: readonly string[]): string | undefined {
   const exact = columnName(name);
-  return candidates.includes(exact) ? exact : new NameIndex(candidates).match(name);
+  if (candidates.includes(exact)) return exact;
+  const loose = looseName(exact);
+  const matches = candidates.filter((candidate) => candidate.replaceAll('_', '') === loose);
+  return matches.length === 1 ? matches[0] : undefined;
 }

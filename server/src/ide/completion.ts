@@ -15,6 +15,7 @@ import {
   PERIODS,
   RESERVED_WORDS,
   TOP_LEVEL_WORDS,
+  VALUE_OPTIONS,
 } from '../syntax/keywords';
 import { clausesOf, type SourceNode } from '../syntax/tree';
 import type { Catalogs } from './catalogs';
@@ -193,10 +194,11 @@ function keywordsFor(text: string, expected: Expectation): Completion[] {
 }
 
 /** The grammar takes file options after any source, so that a check can say why they do not belong. */
-function fitsSource(keyword: string, { scope, path, table, remote }: SourceNode, text: string): boolean {
-  if (isOneOf(FILE_OPTIONS, keyword)) return path !== undefined || (remote !== undefined && keyword === 'timezone');
-  const first = table?.text.toLowerCase() ?? CURSOR_NAME;
-  return !scope && (first === CURSOR_NAME || connectionsIn(text).some(({ name }) => name === first));
+function fitsSource(keyword: string, { scope, path, table }: SourceNode, text: string): boolean {
+  const first = table?.text.toLowerCase();
+  const isConnection = first !== undefined && connectionsIn(text).some(({ name }) => name === first);
+  if (isOneOf(FILE_OPTIONS, keyword)) return path !== undefined || (isOneOf(VALUE_OPTIONS, keyword) && !isConnection);
+  return !scope && (isConnection || (first ?? CURSOR_NAME) === CURSOR_NAME);
 }
 
 function fitsClause(keyword: string, { statement, load }: Expectation): boolean {

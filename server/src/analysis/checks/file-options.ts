@@ -1,3 +1,4 @@
+import { isOneOf, VALUE_OPTIONS } from '../../syntax/keywords';
 import { clausesOf, type FileOption } from '../../syntax/tree';
 import { isEncoding, TIME_ZONES } from '../catalog';
 import { error, repeatsIn, withNearest, type Diagnostic } from '../diagnostic';
@@ -18,8 +19,8 @@ export const USUAL_ENCODINGS = [
 
 export function* checkFileOptions(load: LoadScope): Iterable<Diagnostic> {
   for (const { kind, source } of clausesOf(load.node, 'from', 'keys from')) {
-    if (source.table ?? source.query) continue;
-    const options = source.options.filter(({ name }) => !source.remote || name === 'timezone');
+    const isFile = !(source.table ?? source.query ?? source.remote);
+    const options = source.options.filter(({ name }) => isFile || isOneOf(VALUE_OPTIONS, name));
     for (const option of repeatsIn(options, ({ name }) => name)) {
       const advice = 'texts' in option ? 'List its values with commas between them.' : 'Remove one of them.';
       yield error('repeated-option', option, `\`${option.name}\` is given twice. ${advice}`);

@@ -1,4 +1,5 @@
 import type { Name, Span } from '../../syntax/expression';
+import { isOneOf, VALUE_OPTIONS } from '../../syntax/keywords';
 import { clausesOf } from '../../syntax/tree';
 import { error, warning, withFix, withNearest, type Diagnostic } from '../diagnostic';
 import { columnName } from '../names';
@@ -19,7 +20,7 @@ export function* checkUpstream(load: LoadScope): Iterable<Diagnostic> {
     if (query?.value.trim() === '') yield error('empty-query', query, 'The query is empty.');
     const refusal = `is for files, and this reads a ${remote ? 'database' : table ? 'table' : 'query'}. Remove it.`;
     if (scope) yield withFix(error('misplaced-scope', scope, `\`${scope.value}\` ${refusal}`), '');
-    for (const option of options.filter(({ name }) => !remote || name !== 'timezone'))
+    for (const option of options.filter(({ name }) => !isOneOf(VALUE_OPTIONS, name)))
       yield withFix(error('not-a-file', option, `\`${option.name}\` ${refusal}`), '');
   }
   for (const { name, certain, at } of tablesReadBy(load.node)) if (certain) yield* checkTableName(load, name, at);

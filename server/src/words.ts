@@ -18,3 +18,11 @@ export function listed(items: readonly string[], most = 5): string {
 export function code(text: string): string {
   return `\`${text}\``;
 }
+
+/** Control characters and marks of direction in a name or a value are shown, never obeyed. */
+export function harmless(text: string): string {
+  return text.replace(
+    /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

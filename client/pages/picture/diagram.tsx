@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { GraphNode, LoadOverview, SpecGraph } from '../../../server/src/editor-protocol';
-import { outcomeOf, totalsOf } from '../../src/wording';
+import { failureOf, outcomeOf, totalsOf } from '../../src/wording';
 import { call } from '../host';
 import { layOut, type Box, type Point } from './layout';
 
@@ -62,7 +62,7 @@ export function Diagram({ graph, results, charted, onChart }: Props): JSX.Elemen
 
 function LoadLines({ node, result }: { node: GraphNode; result: LoadOverview | undefined }): JSX.Element {
   const latest = result?.latest;
-  const hasFailed = latest?.status === 'failed';
+  const hasFailed = failureOf(latest) !== undefined;
   const run = latest && `Run ${latest.run}: ${latest.error ?? outcomeOf(latest)}`;
   return (
     <>

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Target } from '../../../server/src/editor-protocol';
-import { oneLine } from '../wording';
+import { oneLine, visible } from '../wording';
 
 export interface Look {
   label: string;
@@ -34,9 +34,9 @@ export class Node extends vscode.TreeItem {
   ) {
     const { None, Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
     super(oneLine(label), makeChildren ? (expanded ? Expanded : Collapsed) : None);
-    this.id = `${parent?.id ?? ''}/${encodeURIComponent(key)}`;
+    this.id = `${parent?.id ?? ''}/${encodeURIComponent(key.toWellFormed())}`;
     this.description = description && oneLine(description);
-    this.tooltip = tooltip ?? [label, description].filter(Boolean).join('\n');
+    this.tooltip = visible(tooltip ?? [label, description].filter(Boolean).join('\n'));
     this.iconPath = icon && new vscode.ThemeIcon(icon, colour && new vscode.ThemeColor(COLOURS[colour]));
     this.contextValue = context;
     this.command = click && { title: label, command: click[0], arguments: click.slice(1) };

@@ -1,6 +1,6 @@
 import type { Target } from '../../../server/src/editor-protocol';
 import type { LoadReport, RecordedRun } from '../../../server/src/protocol';
-import { figure, momentOf, nameOfCount, outcomeOf, OUTCOMES, rowCount } from '../wording';
+import { figure, momentOf, nameOfCount, outcomeOf, outcomesIn, rowCount } from '../wording';
 import { Node, type Look } from './node';
 import { rowNodes, ruleNode } from './row-nodes';
 
@@ -63,21 +63,32 @@ export function previewNode(parent: Node, target: Target, report: LoadReport): N
 }
 
 function outcomeLook(report: LoadReport, footnote: string): Partial<Look> {
-  const description = report.error ?? outcomeOf(report);
+  const description = (report.status === 'ok' ? null : report.error) ?? outcomeOf(report);
   const look = { description, tooltip: `${description}\n${footnote}` };
   return report.status === 'ok' ? look : { ...look, icon: 'error', colour: 'error' };
 }
 
 /** The counts that are not zero. */
 function countNodes(parent: Node, { counts }: LoadReport): Node[] {
-  return (['read', ...OUTCOMES] as const)
-    .filter((name) => name === 'read' || counts[name] > 0)
-    .map((name) => new Node(parent, name, { label: nameOfCount(name), description: figure(counts[name]) }));
+  return (['read', ...outcomesIn(counts)] as const).map(
+    (name) => new Node(parent, name, { label: nameOfCount(name), description: figure(counts[name]) }),
+  );
 }
 
-/** The notices, and the `warn` rules that fired. */
-function remarkNodes(parent: Node, { uri, load }: Target, { notices, warnings }: LoadReport): Node[] {
+/** The publishing that failed, the notices, and the `warn` rules that fired. */
+function remarkNodes(parent: Node, { uri, load }: Target, { notices, warnings, published = [] }: LoadReport): Node[] {
   return [
+    ...published
+      .filter(({ status }) => status === 'failed')
+      .map(
+        ({ target, message }) =>
+          new Node(parent, `publish ${target}`, {
+            label: `Not published to ${target}`,
+            description: message,
+            icon: 'error',
+            colour: 'error',
+          }),
+      ),
     ...notices.map((label, index) => new Node(parent, `notice ${index}`, { label, icon: 'info' })),
     ...warnings.map(
       ({ rule, rows }) =>

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { LoadOverview, Target } from '../../../server/src/editor-protocol';
 import type { RuleCount } from '../../../server/src/protocol';
-import { figure, totalsOf } from '../wording';
+import { failureOf, figure, totalsOf } from '../wording';
 import { Node, problemNode, type Look } from './node';
 import { rowNodes, ruleNode } from './row-nodes';
 import { earlierRunNode, previewNode, runNodes } from './run-nodes';
@@ -49,7 +49,7 @@ export class ResultsTree {
     const { name, latest, runs, pending } = load;
     const target = { uri, load: name };
     const preview = this.store.previewOf(uri, load);
-    const hasFailed = latest?.status === 'failed';
+    const hasFailed = failureOf(latest) !== undefined;
     const look: Look = {
       label: name,
       description: totalsOf(load),

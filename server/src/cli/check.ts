@@ -2,7 +2,7 @@ import { lineAndColumn } from '../analysis/position';
 import { checkSpec } from '../operations/describe';
 import { describeDiagnostic } from '../operations/spec';
 import { counted } from '../words';
-import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
+import { printJson, printLines, readSpec, Status, type Terminal } from './terminal';
 
 export async function check(terminal: Terminal, label: string, { json }: { json?: boolean }): Promise<Status> {
   const file = readSpec(terminal, label);
@@ -22,9 +22,7 @@ export async function check(terminal: Terminal, label: string, { json }: { json?
       diagnostics.length === 0
         ? `${label} has no mistakes.`
         : `${counted(errors, 'error')}, ${counted(diagnostics.length - errors, 'warning')}`;
-    terminal.stdout.write(
-      harmless([...diagnostics.map((diagnostic) => describeDiagnostic(file, diagnostic)), summary, ''].join('\n')),
-    );
+    printLines(terminal.stdout, [...diagnostics.map((diagnostic) => describeDiagnostic(file, diagnostic)), summary]);
   }
   return errors > 0 ? Status.refused : Status.done;
 }

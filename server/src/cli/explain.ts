@@ -1,5 +1,5 @@
 import { explainSpec } from '../operations/explain';
-import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
+import { printJson, printLines, readSpec, Status, type Terminal } from './terminal';
 
 export async function explain(
   terminal: Terminal,
@@ -13,6 +13,6 @@ export async function explain(
     sql.length > 0 ? [`-- The SQL for ${name}`, ...sql.map((statement) => `${statement.trim()};`)] : [],
   );
   if (json) printJson(terminal, { loads });
-  else terminal.stdout.write(harmless(`${[...words, ...sql].join('\n\n')}\n`));
+  else printLines(terminal.stdout, [[...words, ...sql].join('\n\n')]);
   return Status.done;
 }

@@ -5,7 +5,7 @@ import { describeDiagnostic, type SpecFile } from '../operations/spec';
 import { format } from '../syntax/format/format';
 import { parse } from '../syntax/parse';
 import { counted } from '../words';
-import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
+import { printJson, printLines, readSpec, Status, type Terminal } from './terminal';
 
 export interface FmtFlags {
   check?: boolean;
@@ -31,8 +31,9 @@ export function fmt(terminal: Terminal, labels: string[], { check, json }: FmtFl
     const lines = changed.map(({ label }) =>
       check ? `${label} is not formatted. Run: loadspec fmt ${label}` : `Formatted ${label}.`,
     );
-    terminal.stdout.write(
-      harmless(`${lines.join('\n') || `${counted(specs.length, 'spec is', 'specs are')} formatted already.`}\n`),
+    printLines(
+      terminal.stdout,
+      lines.length > 0 ? lines : [`${counted(specs.length, 'spec is', 'specs are')} formatted already.`],
     );
   }
   return check && changed.length > 0 ? Status.failed : Status.done;

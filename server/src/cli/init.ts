@@ -4,7 +4,7 @@ import { isVariableName } from '../analysis/connections';
 import { Refusal } from '../failure';
 import { draftSpec } from '../operations/draft';
 import { hasPassword, schemeOf } from '../syntax/secrets';
-import { harmless, printJson, Status, type Terminal } from './terminal';
+import { printData, printJson, printLines, Status, type Terminal } from './terminal';
 
 export interface InitFlags {
   env?: string;
@@ -38,7 +38,8 @@ export async function init(
     fs.writeFileSync(target, draft.text, { flag: 'wx' });
   }
   if (json) printJson(terminal, { ...draft, path: target ?? null });
-  else stdout.write(harmless(target ? `Wrote ${out}. Look it over, then: loadspec run ${out}\n` : draft.text));
-  if (draft.notice && !json) stderr.write(`${draft.notice}\n`);
+  else if (target) printLines(stdout, [`Wrote ${out}. Look it over, then: loadspec run ${out}`]);
+  else printData(terminal, draft.text);
+  if (draft.notice && !json) printLines(stderr, [draft.notice]);
   return Status.done;
 }

@@ -1,7 +1,7 @@
 import { profileSource } from '../operations/profile';
 import type { ColumnProfile, GroupProfile, ValueCount } from '../protocol';
 import { counted, listed, number } from '../words';
-import { cell, harmless, printJson, readSpec, Status, tabulate, type Terminal } from './terminal';
+import { cell, printJson, printLines, readSpec, Status, tabulate, type Terminal } from './terminal';
 
 const HEADERS = ['column', 'type', 'empty', 'distinct', 'lowest', 'highest', 'spread', 'commonest'];
 const BARS = '▁▂▃▄▅▆▇█';
@@ -18,11 +18,9 @@ export async function profile(
     `${by ? `${by} = ${group.group ?? '(empty)'}: ` : ''}${counted(group.rows, 'row')}`,
     ...describeGroup(group),
   ]);
+  const origin = result.files.length > 0 ? `, from ${listed(result.files, 3)}` : '';
   if (json) printJson(terminal, result);
-  else
-    terminal.stdout.write(
-      harmless([`Profile of ${result.load}, from ${listed(result.files, 3)}`, ...groups, ''].join('\n')),
-    );
+  else printLines(terminal.stdout, [`Profile of ${result.load}${origin}`, ...groups]);
   return Status.done;
 }
 

@@ -1,6 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { version } from '../../../package.json';
 import { messageOf, Refusal } from '../failure';
+import { harmless } from '../words';
 import { check } from './check';
 import { explain } from './explain';
 import { fmt, type FmtFlags } from './fmt';
@@ -11,7 +12,7 @@ import { reconcile, type ReconcileFlags } from './reconcile';
 import { type DecideFlags, reviewDecide, reviewList } from './review';
 import { run, type RunFlags } from './run';
 import { runs } from './runs';
-import { harmless, printJson, Status, type Terminal } from './terminal';
+import { printJson, printLines, Status, type Terminal } from './terminal';
 import { undo } from './undo';
 import { reviewExport, reviewImport } from './workbooks';
 
@@ -159,7 +160,7 @@ export async function runCommandLine(args: string[], terminal: Terminal): Promis
     if (error instanceof CommanderError) return error.exitCode === 0 ? Status.done : Status.refused;
     if (args.includes('--json'))
       printJson(terminal, { error: messageOf(error), ...(args[0] === 'run' && { run: null, loads: [] }) });
-    terminal.stderr.write(`${harmless(messageOf(error))}\n`);
+    printLines(terminal.stderr, [messageOf(error)]);
     return error instanceof Refusal ? Status.refused : Status.failed;
   }
 }

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { queryWarehouse } from '../operations/query';
-import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
+import { printData, printJson, readSpec, Status, type Terminal } from './terminal';
 
 export async function query(
   terminal: Terminal,
@@ -8,13 +8,11 @@ export async function query(
   sql: string,
   { json }: { json?: boolean },
 ): Promise<Status> {
-  const { stdout } = terminal;
   const all: (string | null)[][] = [];
   await queryWarehouse(readSpec(terminal, label), sql, async (rows) => {
     if (json) return void all.push(...rows);
     const text = rows.map((row) => `${row.map(field).join(',')}\n`).join('');
-    // A file or a pipe gets the values as they are.
-    if (!stdout.write(stdout.isTTY ? harmless(text) : text)) await once(stdout, 'drain');
+    if (!printData(terminal, text)) await once(terminal.stdout, 'drain');
   });
   if (json) printJson(terminal, { columns: all[0], rows: all.slice(1) });
   return Status.done;

@@ -2,7 +2,7 @@ import { reconcileSpec } from '../operations/reconcile';
 import type { Difference, Figures, ReconciledGroup, Reconciliation } from '../protocol';
 import { counted, number } from '../words';
 import { describeCounts, describePublished } from './summary';
-import { cell, harmless, printJson, readSpec, Status, tabulate, type Terminal } from './terminal';
+import { cell, printJson, printLines, readSpec, Status, tabulate, type Terminal } from './terminal';
 
 const LINES = [
   'source',
@@ -34,7 +34,7 @@ export async function reconcile(
 ): Promise<Status> {
   const loads = await reconcileSpec(readSpec(terminal, label), { ...flags, loads: names, waitSeconds: wait });
   if (json) printJson(terminal, { loads });
-  else terminal.stdout.write(harmless(`${loads.map((load) => describeLoad(load).join('\n')).join('\n\n')}\n`));
+  else printLines(terminal.stdout, [loads.map((load) => describeLoad(load).join('\n')).join('\n\n')]);
   return loads.every((load) => load.error === null && (differencesIn(load) === 0 || load.repair?.error === null))
     ? Status.done
     : Status.failed;

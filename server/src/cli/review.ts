@@ -3,7 +3,7 @@ import { decide, decideByRule, listPending, type PendingList } from '../operatio
 import type { DecisionReport, Verdict } from '../protocol';
 import { counted, number } from '../words';
 import { describePublished, describeTrapped, hasFailedPublish } from './summary';
-import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
+import { printJson, printLines, readSpec, Status, type Terminal } from './terminal';
 
 export interface DecideFlags {
   set?: string[];
@@ -26,7 +26,7 @@ export async function reviewList(
     rule: flags.rule?.toLowerCase(),
   });
   if (flags.json) printJson(terminal, { loads });
-  else terminal.stdout.write(harmless(`${loads.map(describeList).join('\n\n')}\n`));
+  else printLines(terminal.stdout, [loads.map(describeList).join('\n\n')]);
   return Status.done;
 }
 
@@ -62,7 +62,7 @@ export async function reviewDecide(
       ? await decide(file, { decisions: ids.map((id) => ({ id, verdict, corrections, note, by })), waitSeconds })
       : await decideByRule(file, rule.toLowerCase(), load ? [load] : [], { verdict, note, by, waitSeconds });
   if (json) printJson(terminal, report);
-  else terminal.stdout.write(harmless(describeDecisions(report)));
+  else printLines(terminal.stdout, describeDecisions(report));
   return report.failed > 0 || hasFailedPublish(report) ? Status.failed : Status.done;
 }
 
@@ -82,7 +82,7 @@ function describeDecisions({
   failed,
   problems,
   published,
-}: DecisionReport): string {
+}: DecisionReport): string[] {
   const figures = Object.entries({ approved, rejected, 'decided so before': repeated, 'not applied': failed }).filter(
     ([, count]) => count > 0,
   );
@@ -97,6 +97,5 @@ function describeDecisions({
     ...problems.map(({ id, message }) => `  ${id}: ${message}`),
     ...more,
     ...describePublished(published),
-    '',
-  ].join('\n');
+  ];
 }

@@ -1,7 +1,8 @@
 import { runSpec } from '../operations/run';
 import type { Progress, RunOptions } from '../protocol';
+import { harmless } from '../words';
 import { summarise } from './summary';
-import { harmless, type Output, painterFor, printJson, readSpec, Status, type Terminal } from './terminal';
+import { type Output, painterFor, printJson, readSpec, Status, type Terminal } from './terminal';
 
 export interface RunFlags extends Pick<RunOptions, 'dryRun' | 'full' | 'force'> {
   wait?: number;

@@ -2,7 +2,7 @@ import { listRuns } from '../operations/results';
 import type { RecordedRun } from '../protocol';
 import { number } from '../words';
 import { describeCounts } from './summary';
-import { harmless, printJson, readSpec, Status, tabulate, type Terminal } from './terminal';
+import { printJson, printLines, readSpec, Status, tabulate, type Terminal } from './terminal';
 
 const HEADERS = ['run', 'started (UTC)', 'load', 'status', 'rows', 'pending', 'what happened'];
 
@@ -26,7 +26,7 @@ export async function runs(
       ? tabulate([HEADERS, ...rows], (column) => [0, 4, 5].includes(column))
       : [`${label} has not been run yet.`];
   if (json) printJson(terminal, { runs: recorded });
-  else terminal.stdout.write(harmless(`${lines.join('\n')}\n`));
+  else printLines(terminal.stdout, lines);
   return Status.done;
 }
 

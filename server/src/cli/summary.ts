@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Counts, LoadReport, Preview, Publication, RunReport, TrappedRow } from '../protocol';
-import { counted, listed, number } from '../words';
-import { cell, harmless, type Paint, tabulate } from './terminal';
+import { counted, harmless, listed, number } from '../words';
+import { cell, type Paint, tabulate } from './terminal';
 
 const OUTCOMES = [
   'inserted',

@@ -5,6 +5,7 @@ import { messageOf, Refusal } from '../failure';
 import { SPEC_LIMITS } from '../limits';
 import type { SpecFile } from '../operations/spec';
 import { TOO_LONG } from '../syntax/size';
+import { harmless } from '../words';
 
 export type Output = Writable & { isTTY?: boolean };
 
@@ -21,14 +22,6 @@ export type Status = (typeof Status)[keyof typeof Status];
 const WIDEST_CELL = 24;
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 
-/** Control characters in a name or a value are shown, never obeyed. */
-export function harmless(text: string): string {
-  return text.replace(
-    /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
 /** A value cut to fit a table. */
 export function cell(value: string | null): string {
   const text = harmless(value ?? '').replace(/\s/g, ' ');
@@ -42,13 +35,25 @@ export function painterFor(output: Output): Paint {
   return (colour, text) => (isColoured ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text);
 }
 
+/** For text that a person reads. */
+export function printLines(output: Output, lines: string[]): void {
+  output.write(`${harmless(lines.join('\n'))}\n`);
+}
+
 export function printJson({ stdout }: Terminal, value: object): void {
-  stdout.write(`${harmless(JSON.stringify(value))}\n`);
+  printLines(stdout, [JSON.stringify(value)]);
+}
+
+/** For text that a program may read: a file or a pipe gets it as it is. False asks to wait for `drain`. */
+export function printData({ stdout }: Terminal, text: string): boolean {
+  return stdout.write(stdout.isTTY ? harmless(text) : text);
 }
 
 /** Columns of text under their headers. `isNumber` columns stand to the right. */
 export function tabulate(rows: string[][], isNumber: (column: number) => boolean = () => false): string[] {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
   const pad = (cell: string, column: number): string =>
     isNumber(column) ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
   return rows.map((row) => row.map(pad).join('  ').trimEnd());

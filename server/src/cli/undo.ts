@@ -2,7 +2,7 @@ import { undoRun } from '../operations/undo';
 import type { UndoneLoad } from '../protocol';
 import { counted, number } from '../words';
 import { describePublished, hasFailedPublish } from './summary';
-import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
+import { printJson, printLines, readSpec, Status, type Terminal } from './terminal';
 
 export async function undo(
   terminal: Terminal,
@@ -12,10 +12,7 @@ export async function undo(
   const report = await undoRun(readSpec(terminal, label), { dryRun, waitSeconds: wait });
   const title = `${dryRun ? 'Would take back' : 'Took back'} run ${report.run}, of ${report.startedAt.slice(0, 19).replace('T', ' ')} UTC`;
   if (json) printJson(terminal, report);
-  else
-    terminal.stdout.write(
-      harmless([title, ...report.loads.map(describeLoad), ...describePublished(report.published), ''].join('\n')),
-    );
+  else printLines(terminal.stdout, [title, ...report.loads.map(describeLoad), ...describePublished(report.published)]);
   return hasFailedPublish(report) ? Status.failed : Status.done;
 }
 

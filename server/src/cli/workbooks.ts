@@ -3,7 +3,7 @@ import { exportWorkbook, importWorkbook } from '../operations/workbooks';
 import { describeImport } from '../review/workbook/import';
 import { counted, listed } from '../words';
 import { describePublished, hasFailedPublish } from './summary';
-import { harmless, printJson, readSpec, Status, type Terminal } from './terminal';
+import { printJson, printLines, readSpec, Status, type Terminal } from './terminal';
 
 export async function reviewExport(
   terminal: Terminal,
@@ -19,7 +19,7 @@ export async function reviewExport(
       ? `Wrote ${counted(report.rows, 'row')} for review to ${listed(files, Infinity)}.`
       : `${load} has no pending rows${flags.new ? ' that were never exported' : ''}, so no workbook was written.`;
   if (flags.json) printJson(terminal, report);
-  else terminal.stdout.write(`${harmless(summary)}\n`);
+  else printLines(terminal.stdout, [summary]);
   return Status.done;
 }
 
@@ -36,6 +36,6 @@ export async function reviewImport(
     ...describePublished(report.published),
   ];
   if (flags.json) printJson(terminal, report);
-  else terminal.stdout.write(`${harmless(lines.join('\n'))}\n`);
+  else printLines(terminal.stdout, lines);
   return report.failed > 0 || hasFailedPublish(report) ? Status.failed : Status.done;
 }

@@ -38,7 +38,7 @@ function columnHover({ samples }: Knowledge, scope: LoadScope, { name, qualifier
   const type = declared?.type ? usualNameOf(declared.type) : inSource?.type;
   if (!declared || !type) return undefined;
   const role = scope.schema.primaryKey?.includes(declared.name) ? ", in the table's primary key" : '';
-  return { span: name, markdown: `**${plainMarkdown(declared.name)}** ${type}${role}` };
+  return { span: name, markdown: `**${plainMarkdown(declared.name)}** ${plainMarkdown(type)}${role}` };
 }
 
 function columnMarkdown(column: SampledColumn, rows: number): string {
@@ -93,6 +93,7 @@ export function runMarkdown(load: string, run: RecordedRun | undefined): string 
     `${title} last ran in ${when}${run.undo === 'done' ? ', which was undone' : ''}`,
     done.join(', '),
     `It left ${counted(rows, 'row')} in the table, and ${number(pending)} pending review.`,
+    ...(run.published ?? []).flatMap(({ status, message }) => (status === 'failed' ? plainMarkdown(message) : [])),
   ].join('\n\n');
 }
 

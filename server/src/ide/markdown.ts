@@ -1,14 +1,20 @@
+import { harmless } from '../words';
+
 const LONGEST_VALUE = 60;
 
 /** A user's text, in Markdown that shows it as it is: no markup, no link, no line break. */
 export function plainMarkdown(text: string): string {
-  return text.replace(/\s*[\r\n]\s*/g, ' ').replace(/[!-/:-@[-`{-~]/g, '\\$&');
+  return harmless(oneLine(text)).replace(/[!-/:-@[-`{-~]/g, '\\$&');
 }
 
 /** A value on one short line. */
 export function shortened(value: string): string {
-  const line = value.replace(/\s*[\r\n]\s*/g, ' ');
+  const line = oneLine(value);
   return line.length > LONGEST_VALUE ? `${line.slice(0, LONGEST_VALUE).replace(/\p{Cs}$/u, '')}…` : line;
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, (space) => (/[\r\n]/.test(space) ? ' ' : space));
 }
 
 export function valueMarkdown(value: string | null): string {

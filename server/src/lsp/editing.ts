@@ -5,6 +5,7 @@ import { check, lower, type Diagnostic } from '../analysis/compile';
 import { checkRemoteTables, schemasIn } from '../ide/catalogs';
 import type { Knowledge } from '../ide/mentions';
 import { checkSamples, type SampleDiagnostic } from '../ide/sample-checks';
+import { harmless } from '../words';
 import { CatalogCache } from './connections';
 import { Sampler } from './sampler';
 import { Schemas } from './schemas';
@@ -116,6 +117,6 @@ export function published(document: TextDocument, diagnostic: Diagnostic): LspDi
     severity: diagnostic.severity === 'error' ? DiagnosticSeverity.Error : DiagnosticSeverity.Warning,
     code: diagnostic.code,
     source: 'loadspec',
-    message: diagnostic.message,
+    message: harmless(diagnostic.message),
   };
 }

@@ -66,7 +66,7 @@ export class WorkerProcess {
 
   private start(): ChildProcess {
     // A killed process cannot tidy up, so it gets a folder for temporary files that is removed from here.
-    const scratch = mkdtempSync(join(tmpdir(), 'loadspec-worker-'));
+    const scratch = mkdtempSync(join(tmpdir(), `loadspec-scratch-${process.pid}-`));
     this.memory = this.settings.memory;
     const limit = this.memory ? { LOADSPEC_MEMORY: this.memory } : {};
     const child = fork(join(__dirname, 'worker.js'), [scratch], {

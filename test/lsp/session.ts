@@ -10,12 +10,15 @@ import { CLI, makeProject } from './project';
 export const eventually = (probe) => expect.poll(probe, { timeout: 60_000 });
 
 /** An editor's side of `loadspec lsp --stdio`, in a new folder that holds these files. */
-export async function startSession(files, initializationOptions = {}, settings = {}) {
+export async function startSession(files, initializationOptions = {}, settings = {}, nodeFlags = []) {
   const project = makeProject(files);
   const temporary = join(project.folder, '..', 'tmp');
   mkdirSync(temporary);
   const env = { ...process.env, TMPDIR: temporary, TEMP: temporary };
-  const server = spawn(process.execPath, [CLI, 'lsp', '--stdio'], { env, stdio: ['pipe', 'pipe', 'inherit'] });
+  const server = spawn(process.execPath, [...nodeFlags, CLI, 'lsp', '--stdio'], {
+    env,
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const exited = once(server, 'exit');
   const connection = createMessageConnection(server.stdout, server.stdin);
   const notifications = [];

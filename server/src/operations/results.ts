@@ -1,6 +1,5 @@
 import type { LoadOverview, SpecOverview } from '../editor-protocol';
 import type { RecordedRun, TrappedRow, TrappedRowsQuery } from '../protocol';
-import { literal } from '../sql/quote';
 import { countRuns, readRuns } from '../warehouse/runs';
 import { readState } from '../warehouse/state';
 import { pendingByRule, readPending, trappedTable } from '../warehouse/trapped';

@@ -48,7 +48,11 @@ export class SourceReader {
     if (source.format !== 'csv' || source.header !== 'none') refuseMarkup(file);
     const reader = this.readers.get(format) ?? new READERS[format](this.context);
     this.readers.set(format, reader);
-    const part = await reader.read(file, delivery);
+    const part = await reader.read(file, delivery).catch((error: unknown) => {
+      // A regular expression takes a little stack for each, and says no more than this when it has none left.
+      if (!(error instanceof RangeError && /call stack/.test(error.message))) throw error;
+      throw new Failure(`${file.path} has a line past the limit of a few million quotes, escapes or empty fields.`);
+    });
     refuseTooWide(file.path, part?.fields.length ?? 0);
     return part;
   }

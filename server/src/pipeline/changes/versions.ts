@@ -78,7 +78,7 @@ export class Versions {
     if (this.run.takesSnapshots) return '0::integer';
     return this.hasLateFiles
       ? `coalesce((select place from temp.arrivals where arrivals.id = ${delivery}), 0)`
-      : delivery;
+      : `coalesce(${delivery}, 0)`;
   }
 
   cameLater(a: Version, b: Version): string {
@@ -87,7 +87,7 @@ export class Versions {
 
   /** An empty date is older than any other. Of two reads of a database, the later is right whatever their dates are. */
   isNewer(a: Version, b: Version): string {
-    const isOtherRead = `(${a.delivery} <> ${b.delivery} and ${a.date} is not null and ${b.date} is not null)`;
+    const isOtherRead = `(${a.delivery} is distinct from ${b.delivery} and ${a.date} is not null and ${b.date} is not null)`;
     const isTie = anyOf([`${a.date} is not distinct from ${b.date}`, this.run.readsDatabase ? isOtherRead : 'false']);
     return `(case when ${isTie} then ${this.cameLater(a, b)} else coalesce(${a.date} > ${b.date}, ${b.date} is null) end)`;
   }

@@ -96,7 +96,7 @@ test('a source past a limit fails its load', async () => {
     'quoted.csv.gz': [endless('a,b\n1,2\n3,"', 'a'), LONG],
     'commas.csv.gz': [endless('', ','), /limit of/],
     'line.jsonl.gz': [endless('{"a":"', 'a'), LONG],
-    'quotes.csv': [`a\n"${'""'.repeat(7e6)}"\n`, /limit of a few million quotes/],
+    'quotes.csv.gz': [gzipSync(`a\n"${'""'.repeat(7e6)}"\n`), /limit of a few million quotes/],
     'wide.csv': [`${times(500_000, (index) => `c${index}`, ',')}\n1\n`, WIDE],
     'keys.jsonl': [times(1_000_000, (index) => `{"k${index}":1}\n`), WIDE],
     'sheet.xlsx': [withSize(SHEET, 2.1e9), /limit of 2,000 MB for a sheet/],

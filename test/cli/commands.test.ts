@@ -32,7 +32,7 @@ test('explain says what would be read, shows the SQL, and changes nothing', asyn
   const project = claims();
   const { stdout, status } = await project.cli('explain', 't.load');
   expect(status).toBe(0);
-  expect(stdout).toMatch(/Reads a\.csv.*Traps a row when `v < 0`.*insert into main\."t"/s);
+  expect(stdout).toMatch(/Reads a\.csv.*Traps a row when `v < 0`.*insert into warehouse\.main\."t"/s);
   expect(fs.existsSync(project.path('t.duckdb'))).toBe(false);
   await project.run();
   expect((await project.cli('explain', 't.load', 't')).stdout).toMatch(/1 row waits.*no new or changed file/s);

@@ -5,6 +5,7 @@ import type { LoadReport, Progress, RunOptions, RunReport } from '../protocol';
 import { checkTargets, Publisher } from '../publish/publish';
 import { Desk } from '../review/desk';
 import { exportFolder, importFolder } from '../review/folder';
+import { readRecords } from '../warehouse/records';
 import { nextRunNumber, recordIfPossible, type RunIdentity } from '../warehouse/runs';
 import { Warehouse } from '../warehouse/warehouse';
 import { Spec, type SpecFile } from './spec';
@@ -26,11 +27,13 @@ export async function runSpec(
   return Warehouse.use(spec.warehousePath, access, async (warehouse) => {
     const folder = options.dryRun ? undefined : spec.plan.reviewIn;
     const desk = new Desk(warehouse, spec.plan.loads, spec.place, spec.owner);
-    const firstRun = await nextRunNumber(warehouse);
+    const firstRun = folder === undefined ? null : await nextRunNumber(warehouse);
     const answers = folder === undefined ? undefined : await importFolder(desk, folder);
     const identity = await identifyRun(spec, warehouse);
     await warehouse.compactNowAndThen(identity.number);
     const publisher = new Publisher(warehouse, spec.place, spec.owner);
+    const names = plans.map(({ name }) => name);
+    const readAhead = warehouse.isSetUp ? await readRecords(warehouse.session, names) : undefined;
     const loads: LoadReport[] = [];
     let current: { load: string; step: string; from: number; to: number } | undefined;
     let reached = 0;
@@ -54,7 +57,7 @@ export async function runSpec(
         const rehearsed = options.dryRun ? feeding(plan, plans) : [];
         const report = stopped
           ? notRun(plan.name, stopped)
-          : await runLoad({ warehouse, identity, plan, place: spec.place, options, onStep, rehearsed });
+          : await runLoad({ warehouse, identity, plan, place: spec.place, options, onStep, rehearsed, readAhead });
         if (stopped && !options.dryRun) await recordIfPossible(warehouse, identity, report);
         // Even a load that failed may have changes from before to catch up on.
         const publishes = plan.publish && !options.dryRun;

@@ -3,6 +3,7 @@ import type { Counts, LoadReport, RunOptions, WarningCount } from '../protocol';
 import type { Proof } from '../sources/part';
 import type { Place } from '../sources/place';
 import { Journal } from '../warehouse/journal';
+import type { Records } from '../warehouse/records';
 import type { RunIdentity } from '../warehouse/runs';
 import type { Session } from '../warehouse/session';
 import type { LoadState } from '../warehouse/state';
@@ -22,6 +23,8 @@ export interface LoadRequest {
   options: RunOptions;
   /** In a dry run, the loads that this one depends on. They run again inside its transaction, to be taken back with it. */
   rehearsed?: LoadPlan[];
+  /** Records that were read for all loads at once. Each serves for one attempt, which may change it. */
+  readAhead?: Map<string, Records>;
   /** What this run has done to the load already. */
   carried?: LoadReport;
   /** Read only about this many rows of each file. */

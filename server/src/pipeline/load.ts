@@ -1,8 +1,9 @@
 import { messageOf } from '../failure';
 import type { LoadReport } from '../protocol';
 import { plainly } from '../warehouse/machine';
+import { readRecords, type Records } from '../warehouse/records';
 import { recordIfPossible, recordRun } from '../warehouse/runs';
-import { readState } from '../warehouse/state';
+
 import { createTrappedTable } from '../warehouse/trapped';
 import { Deliveries } from './intake/deliveries';
 import { pruneHeld } from './intake/held';
@@ -69,8 +70,10 @@ export async function untilSettled<Result>(attempt: () => Promise<Result>): Prom
 export async function openRun(request: LoadRequest, lessons: Lessons, opensOthers = true): Promise<LoadRun> {
   const { session } = request.warehouse;
   const { name, links, upstream, keysUpstream } = request.plan;
-  const previous = await readState(session, name);
-  const run = new LoadRun(request, lessons, previous, await Deliveries.read(session, name, previous?.since ?? 0));
+  const records = (request.readAhead?.get(name) ?? (await readRecords(session, [name])).get(name)) as Records;
+  request.readAhead?.delete(name);
+  const previous = records.state;
+  const run = new LoadRun(request, lessons, previous, await Deliveries.of(session, records));
   await claimTable(run);
   if (!previous) await createTrappedTable(session, name);
   run.totalsBefore.pending = previous ? await countPending(run) : 0;

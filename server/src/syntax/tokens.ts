@@ -1,10 +1,22 @@
-import { createToken, Lexer, type CustomPatternMatcherFunc, type IToken, type TokenType } from 'chevrotain';
+import {
+  createToken,
+  Lexer,
+  type CustomPatternMatcherFunc,
+  type IToken,
+  type ITokenConfig,
+  type TokenType,
+} from 'chevrotain';
 import { SPEC_LIMITS } from '../limits';
 import type { Span } from './expression';
 import { KEYWORDS, RESERVED_WORDS, type Keyword } from './keywords';
 
+/** Given the categories, `createToken` would work out all their members again for each new one. The lexer does so once. */
+function member(config: ITokenConfig, categories: TokenType[]): TokenType {
+  return Object.assign(createToken(config), { CATEGORIES: categories });
+}
+
 function category(name: string, ...categories: TokenType[]): TokenType {
-  return createToken({ name, pattern: Lexer.NA, categories });
+  return member({ name, pattern: Lexer.NA }, categories);
 }
 
 /** Chevrotain drops a pattern's `u` flag, so patterns with Unicode classes are run from here. */
@@ -94,7 +106,7 @@ const SYMBOLS = {
 
 export type Spelling = Keyword | keyof typeof SYMBOLS;
 
-const symbols = Object.entries(SYMBOLS).map(([name, categories]) => createToken({ name, pattern: name, categories }));
+const symbols = Object.entries(SYMBOLS).map(([name, categories]) => member({ name, pattern: name }, categories));
 const keywords = new Map<string, TokenType>(
   KEYWORDS.map((word) => [word, category(word.toUpperCase(), RESERVED_WORDS.has(word) ? AnyName : FreeName)]),
 );
@@ -109,7 +121,7 @@ const categories = [AnyName, FreeName, Text, QuotedName, Comparison, Concatenati
 export const VOCABULARY: TokenType[] = [...lexed, ...keywords.values(), ...categories];
 
 // Safe mode leaves out an analysis of the patterns that takes longer than lexing a spec does.
-const lexer = new Lexer(lexed, { positionTracking: 'onlyOffset', safeMode: true, skipValidations: true });
+const lexer = new Lexer(VOCABULARY, { positionTracking: 'onlyOffset', safeMode: true, skipValidations: true });
 
 /** Every character is white space, or in a comment or a token: what fits nothing else is `Stray`. A spec that is too long has none. */
 export function tokenize(text: string): { tokens: IToken[]; comments: IToken[] } {

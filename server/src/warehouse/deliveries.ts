@@ -1,3 +1,4 @@
+import { oneOf } from '../sql/compose';
 import { literal, literalList } from '../sql/quote';
 import type { Session } from './session';
 
@@ -29,18 +30,27 @@ export interface Delivery {
   overwrites: boolean;
 }
 
-export async function readDeliveries(session: Session, load: string): Promise<Delivery[]> {
-  const [row] = await session.rows<{ deliveries: string | null }>(
-    `select to_json(list({id: id, role: role, name: name, path: path, fileDate: file_date::varchar, size: size, stamp: stamp,
+/** By load. */
+export async function readDeliveries(session: Session, loads: string[]): Promise<Map<string, Delivery[]>> {
+  const rows = await session.rows<{ load: string; deliveries: string }>(
+    `select load, to_json(list({id: id, role: role, name: name, path: path, fileDate: file_date::varchar, size: size, stamp: stamp,
        digest: digest, reading: reading, status: status, columns: "columns", "rows": "rows", firstRow: first_row, allRows: all_rows,
-       overwrites: overwrites} order by id)) as deliveries
-     from _loadspec.deliveries where load = ${literal(load)}`,
+       overwrites: overwrites})) as deliveries
+     from _loadspec.deliveries where ${oneOf('load', loads)} group by load`,
   );
-  return JSON.parse(row?.deliveries ?? '[]') as Delivery[];
+  return new Map(
+    rows.map(({ load, deliveries }) => [load, (JSON.parse(deliveries) as Delivery[]).sort((a, b) => a.id - b.id)]),
+  );
 }
 
+/** No other process writes while a session has the warehouse, so this holds until the session itself does. */
+const nextIds = new WeakMap<Session, number>();
+
 export async function nextDeliveryId(session: Session): Promise<number> {
+  const known = nextIds.get(session);
+  if (known) return known;
   const [row] = await session.rows<{ id: number }>('select coalesce(max(id), 0) + 1 as id from _loadspec.deliveries');
+  nextIds.set(session, row?.id ?? 1);
   return row?.id ?? 1;
 }
 
@@ -71,6 +81,7 @@ export async function writeDeliveries(
   deliveries: Delivery[],
 ): Promise<void> {
   if (deliveries.length === 0) return;
+  nextIds.delete(session);
   await session.run(
     `delete from _loadspec.deliveries where id between ${deliveries[0]?.id} and ${deliveries.at(-1)?.id};
      insert into _loadspec.deliveries

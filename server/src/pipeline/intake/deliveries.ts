@@ -7,11 +7,11 @@ import { literal } from '../../sql/quote';
 import {
   type Delivery,
   nextDeliveryId,
-  readDeliveries,
   renameDelivered,
   writeDeliveries,
   writeStamps,
 } from '../../warehouse/deliveries';
+import type { Records } from '../../warehouse/records';
 import type { Session } from '../../warehouse/session';
 
 /** Some file systems keep times to two seconds, so a file this fresh could change again and keep its stamp. */
@@ -41,8 +41,8 @@ export class Deliveries {
     }
   }
 
-  static async read(session: Session, load: string, since: number): Promise<Deliveries> {
-    const all = await readDeliveries(session, load);
+  static async of(session: Session, { state, deliveries: all }: Records): Promise<Deliveries> {
+    const since = state?.since ?? 0;
     return new Deliveries(
       all.filter(({ id, status }) => id >= since && status !== 'partial'),
       all,

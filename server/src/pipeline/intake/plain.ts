@@ -8,9 +8,6 @@ import { wasShown } from '../convert/reading';
 import type { LoadRun } from '../load-run';
 import type { Input } from '../stage/input';
 
-/** So many chunks of a file are checked before DuckDB starts on it. */
-const CHUNKS_FIRST = 2;
-
 export interface PlainParts {
   parts: BoundPart[];
   /** To be awaited once they are read. Starts the load again if they turned out less plain than they seemed. */
@@ -40,7 +37,8 @@ export async function withPlainFields(run: LoadRun, parts: BoundPart[], source: 
     const wanted = names.map((name) => name && plainType(run, name, part, source));
     const prove = async (inPlace: InPlace): Promise<Proof> => {
       const { proof, steps } = inPlace.prove(wanted, onDoubt);
-      for (let chunk = 0; chunk < CHUNKS_FIRST && !(await steps.next()).done; chunk++);
+      // The first chunk is checked before DuckDB starts.
+      await steps.next();
       rests.push(steps);
       proofs.set(keyOf(part), proof);
       return proof;

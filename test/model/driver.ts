@@ -1,6 +1,7 @@
 // Plays a sequence on the model and on the product, compares them after each step, and writes it down as a scenario.
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { DuckDBInstance } from '@duckdb/node-api';
 import { Project } from '../engine/project';
 import type { Folder } from './files';
 import { edited } from './generators';
@@ -21,6 +22,19 @@ function queries(load: Load) {
     history: load.hasHistory ? `select ${interval} from t_history` : "select '' where false",
     pending: `select ${LINE} || ' ' || _rules from t_trapped where _status = 'pending'`,
   };
+}
+
+// Starting DuckDB costs more than a query, so one serves all comparisons.
+const observer = await (await DuckDBInstance.create(':memory:', { autoinstall_known_extensions: 'false' })).connect();
+await observer.run("set TimeZone = 'UTC'; set threads = 1");
+
+async function firstRow(warehouse: string, sql: string) {
+  await observer.run(`attach '${warehouse.replaceAll("'", "''")}' as warehouse (read_only); use warehouse`);
+  try {
+    return (await observer.runAndReadAll(sql)).getRows()[0];
+  } finally {
+    await observer.run('use memory; detach warehouse');
+  }
 }
 
 export class Disagreement extends Error {}
@@ -97,19 +111,14 @@ class Driver {
     this.agree('the exit status', status, 0, output);
   }
 
-  /** Compares all that a user can query, in one command. */
+  /** Compares all that a user can query, in one statement. */
   async compare() {
     const parts = queries(this.model.state.load);
     const ids = `select ${LINE} || '#' || _review_id from t_trapped`;
     const lists = [ids, ...Object.values(parts)].map((sql) => `(select string_agg(x, ';') from (${sql}) as _(x))`);
-    const { stdout, status, output } = await this.project.cli(
-      'query',
-      't.load',
-      `select ${lists.join(', ')}`,
-      '--json',
+    const found = await firstRow(this.project.path('t.duckdb'), `select ${lists.join(', ')}`).catch((error) =>
+      this.agree('the columns', error.message, 'no error'),
     );
-    this.agree('the columns', status, 0, output);
-    const [found] = JSON.parse(stdout).rows;
     const [items, ...views] = found.map((text) => text?.split(';') ?? []);
     this.reviewIds = Object.fromEntries(items.map((item) => item.split('#')));
 

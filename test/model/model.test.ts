@@ -5,10 +5,10 @@ import { afterAll, beforeAll, test, vi } from 'vitest';
 import { play } from './driver';
 import { LOADS, sequences } from './generators';
 
-const { LOADSPEC_MODEL_SEQUENCES, LOADSPEC_MODEL_SEED } = process.env;
+const { LOADSPEC_MODEL_SEQUENCES, LOADSPEC_MODEL_SEED, LOADSPEC_MODEL_SHRINK } = process.env;
 const isLong = LOADSPEC_MODEL_SEQUENCES !== undefined;
 const QUICK_RUNS = 2;
-const PROGRESS_EVERY = 20;
+const PROGRESS_EVERY = 100;
 const IN_MEMORY = '/dev/shm';
 
 const loads = Object.entries(LOADS);
@@ -31,8 +31,8 @@ for (const [index, [name, load]] of loads.entries()) {
       if (isLong && !hasFailed && ++passed % PROGRESS_EVERY === 0)
         console.log(`${passed} of ${numRuns * loads.length} sequences passed`);
     });
-    // Shrinking takes minutes, so only the long mode does it.
-    const settings = { seed: firstSeed + index, numRuns, unbiased: true, endOnFailure: !isLong };
+    // Shrinking takes minutes, so it must be asked for.
+    const settings = { seed: firstSeed + index, numRuns, unbiased: true, endOnFailure: !LOADSPEC_MODEL_SHRINK };
     const { failed, errorInstance } = await fc.check(property, settings);
     if (failed) throw errorInstance;
   });

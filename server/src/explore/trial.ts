@@ -17,8 +17,6 @@ import type { BoundPart } from '../sources/rows';
 import { Warehouse } from '../warehouse/warehouse';
 import { listed } from '../words';
 
-const WAIT_SECONDS = 10;
-
 export interface TrialRequest {
   plan: LoadPlan;
   place: Place;
@@ -45,7 +43,7 @@ export async function withTrial<Result>(
   work: (trial: Trial) => Promise<Result>,
 ): Promise<Result> {
   const { plan, place, files, rowLimit, recipe } = request;
-  return Warehouse.use(request.warehouse ?? '', { mode: 'rehearse', waitSeconds: WAIT_SECONDS }, async (warehouse) => {
+  return Warehouse.use(request.warehouse ?? '', { mode: 'rehearse' }, async (warehouse) => {
     const identity = { number: 1, spec: '', startedAt: new Date() };
     const lessons = noLessons();
     const attempt = async (): Promise<Result> => {

@@ -37,7 +37,7 @@ export class Previews {
 
   private folderFor(uri: string): string {
     const known = this.folders.get(uri);
-    const folder = known && existsSync(known) ? known : mkdtempSync(join(tmpdir(), 'loadspec-preview-'));
+    const folder = known && existsSync(known) ? known : mkdtempSync(join(tmpdir(), `loadspec-scratch-${process.pid}-`));
     this.folders.set(uri, folder);
     return folder;
   }

@@ -1,14 +1,11 @@
 import { Failure } from '../failure';
 import { lookUp } from '../sql/compose';
 import { pathLiteral } from '../sql/quote';
-import { decimalOf, familyOf, TEXT } from '../sql/types';
 import { EngineError } from '../warehouse/session';
 import { withoutCopies } from './fetch';
 import type { SourceFile } from './files';
-import type { Field, FormatReader, Part, ReadingContext, Scan } from './part';
-
-/** Of a column that was written with nothing but NULLs. */
-const NO_TYPE = '"NULL"';
+import type { FormatReader, Part, ReadingContext, Scan } from './part';
+import { typedField, withMark } from './typed-field';
 
 export class ParquetReader implements FormatReader {
   private readonly scans = new Map<string, Scan>();
@@ -21,19 +18,13 @@ export class ParquetReader implements FormatReader {
         ? new Failure(`${file.path} cannot be read as Parquet: ${withoutCopies(error.message, [file])}`)
         : error;
     });
-    const fields = columns.map(({ name, type }, index) => this.fieldOf(name, type, `field${index + 1}`));
+    const fields = columns.map(({ name, type }, index) =>
+      withMark(typedField(name, type, `field${index + 1}`), this.context.source.decimal),
+    );
     const shape = JSON.stringify(columns);
     const scan = this.scans.get(shape) ?? this.newScan(fields.map((_, index) => `field${index + 1}`));
     this.scans.set(shape, scan);
     return { file, delivery, format: 'parquet', fields, scan };
-  }
-
-  private fieldOf(header: string, type: string, sql: string): Field {
-    if (type === NO_TYPE) return { header, sql: `${sql}::varchar` };
-    // Under `decimal ','` a point would part thousands, wherever the value goes by its text.
-    if (this.context.source.decimal === ',' && (familyOf(type) === 'float' || decimalOf(type)))
-      return { header, sql: `replace(${sql}::varchar, '.', ',')`, keeps: type };
-    return { header, sql, native: type === TEXT ? undefined : type, keeps: type };
   }
 
   private newScan(names: string[]): Scan {

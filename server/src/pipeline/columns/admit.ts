@@ -2,7 +2,7 @@ import { matchName } from '../../analysis/names';
 import { didYouMean } from '../../analysis/nearest';
 import { Failure } from '../../failure';
 import type { SourceFile } from '../../sources/files';
-import { type BoundPart, type RawRows } from '../../sources/rows';
+import type { BoundPart, RawRows } from '../../sources/rows';
 import { familyOf, TEXT } from '../../sql/types';
 import type { Column } from '../../warehouse/state';
 import { isShown } from '../../warehouse/trapped';

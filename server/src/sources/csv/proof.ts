@@ -70,6 +70,16 @@ export class Prover implements Proof {
   }
 
   private checkLines(text: string): void {
+    try {
+      this.matchLines(text);
+    } catch (error) {
+      // Millions of quotes in one value overflow the pattern's stack. The transcriber then names the limit.
+      if (!(error instanceof RangeError)) throw error;
+      this.giveUp();
+    }
+  }
+
+  private matchLines(text: string): void {
     for (let at = 0; at < text.length && this.isRegular;) {
       const { many, one } = this.patterns;
       for (many.lastIndex = at; many.test(text); this.rows += LINES_AT_ONCE) at = many.lastIndex;

@@ -47,7 +47,7 @@ export class JsonReader implements FormatReader {
     const window = new TextWindow(file, source.encoding);
     try {
       await findRows(window, file, source.at, (line, text) => {
-        const members = this.transcribe(text);
+        const members = this.transcribe(text, file);
         refuseTooWide(file.path, this.byHeader.size);
         if (members === undefined) this.scan.aside(delivery, line, 'malformed', text);
         else this.scan.row(delivery, line, members);
@@ -70,13 +70,13 @@ export class JsonReader implements FormatReader {
   }
 
   /** Nothing for a row that is not a valid object, or has a key twice. Such a row brings no columns. */
-  private transcribe(text: string): string | undefined {
+  private transcribe(text: string, file: SourceFile): string | undefined {
     this.rows++;
     const shaped = this.shape.valuesOf(text);
     if (shaped) return this.membersOf(this.shapeSlots, shaped);
     const [keys, values]: [string[], string[]] = [[], []];
     const end = visitMembers(text, 0, (key, value) => {
-      keys.push(key);
+      refuseTooWide(file.path, keys.push(key));
       values.push(value);
     });
     const members = end === text.length ? this.membersOf(this.slotsOf(keys), values) : undefined;

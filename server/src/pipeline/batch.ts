@@ -12,6 +12,7 @@ import { recordVersions } from './history/batch';
 import { noticeTotals } from './intake/trailer';
 import { stepsOverKept } from './kept-values';
 import type { LoadRun } from './load-run';
+import { codeColumns } from './stage/codes';
 import type { Staged } from './stage/staged';
 import { gatherCaught, recordCaught } from './traps/catch';
 import { closeSettled, type Closing } from './traps/close';
@@ -42,7 +43,7 @@ export async function applyBatch(
   const isWhole = kind === 'whole';
   const isByGroup = kind !== 'pending' && run.plan.strategy === 'replace by';
   await enforceFailRules(run, staged);
-  await table.align();
+  await table.align({ uncompressed: await codeColumns(run, staged) });
   const versions = await Versions.of(run, [
     ...missing,
     ...stepsOverKept(run, missing).map(({ column }) => run.schema.nameOf(column)),

@@ -145,7 +145,7 @@ async function rewrite(run: LoadRun, { renamed, merged, retyped, recomputed }: R
 
   const hadRemoved = run.state.has.removed;
   await table.drop();
-  await table.align(hadRemoved);
+  await table.align({ needsRemoved: hadRemoved });
   const names = table.names.map((name) => (staged.has(name) ? identifier(name) : 'null')).join(', ');
   const rows = `select ${names}, _line, ${run.number}, _file, _hash`;
   await table.insert(

@@ -94,10 +94,10 @@ export class Table {
   }
 
   /** Makes the table, or adds and widens its columns, to suit the schema. */
-  async align(needsRemoved = false): Promise<void> {
+  async align({ needsRemoved = false, uncompressed = [] as string[] } = {}): Promise<void> {
     const { session, schema, state, plan } = this.run;
     const columns = schema.columns.filter(isShown);
-    if (!this.types) await session.run(`create table ${this.sql} (${definitionsOf(columns)})`);
+    if (!this.types) await session.run(`create table ${this.sql} (${definitionsOf(columns, uncompressed)})`);
     for (const column of this.types ? columns : []) {
       if (!this.types?.has(column.name)) {
         for (const { sql } of this.places)
@@ -199,7 +199,12 @@ export function retypeSql(table: string, name: string, type: string): string {
   return `alter table ${table} alter ${identifier(name)} type ${type} using ${quickCast(`${identifier(name)}::varchar`, type)}`;
 }
 
-function definitionsOf(columns: Column[]): string {
+function definitionsOf(columns: Column[], uncompressed: string[] = []): string {
   const all = [...columns.map(({ name, type }) => [name, type ?? TEXT] as const), ...Object.entries(OWN_COLUMNS)];
-  return all.map(([name, type]) => `${identifier(name)} ${type}`).join(', ');
+  return all
+    .map(
+      ([name, type]) =>
+        `${identifier(name)} ${type}${uncompressed.includes(name) ? ' using compression uncompressed' : ''}`,
+    )
+    .join(', ');
 }

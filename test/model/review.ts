@@ -145,10 +145,11 @@ export function ageOf({ strategy, snapshots }: Load, [date, fileDate, delivery]:
   return [date, strategy === 'upsert' ? fileDate : '', snapshots ? 0 : delivery];
 }
 
-/** Closes the pending rows whose key has a newer valid version. Only a later file outdates one that has no date. */
+/** Closes the pending rows whose key has a newer valid version. Only a later file outdates one whose date is at fault. */
 export function closeOutdated(work: Work, valid: Stored[]) {
   for (const { line, row, stamp } of recheck(work).filter(hasKey)) {
-    const age = ([date, ...file]: Stamp) => ageOf(work.load, [stamp[0] && date, ...file]);
+    const isInDoubt = work.state.items[line].rules.some((rule) => rule === 'invalid_d' || rule === 'missing_d');
+    const age = ([date, ...file]: Stamp) => ageOf(work.load, [isInDoubt ? '' : date, ...file]);
     if (valid.some((other) => other.row.id === row.id && compare(age(other.stamp), age(stamp)) > 0))
       work.state.items[line].status = 'superseded';
   }

@@ -139,3 +139,17 @@ test('a folder that cannot be used is a notice, and the rows are exported once i
   fs.rmSync(project.path('review'));
   expect(await said(project)).toContain('Wrote 2 rows');
 });
+
+test('an approval that runs into a conflict is asked for again, and only the new workbook settles it', async () => {
+  const project = loop().write('a.csv', 'id,x\n1,1\n1,-1\n');
+  await project.run();
+  (await open(project)).type(yes()).save();
+  expect(await said(project)).toMatch(/duplicate_key.*in a new workbook.*Wrote 1 row/s);
+  (await open(project)).save();
+  expect(await said(project)).not.toContain('Wrote');
+  expect(await project.rows('select x from t')).toEqual([['1']]);
+
+  (await open(project, 1)).type(yes()).save();
+  await project.run();
+  expect(await project.rows('select x from t')).toEqual([['-1']]);
+});

@@ -12,6 +12,7 @@ import { Versions } from './changes/versions';
 import { meaningOf } from './columns/meaning';
 import { Fate } from './evaluate/flags';
 import { limitTrapped } from './guards';
+import { noticeEmptyTexts } from './intake/empty-texts';
 import { changedLinks } from './links/touched';
 import type { LoadRun } from './load-run';
 import { refuseLosingFiles } from './rebuild';
@@ -39,6 +40,7 @@ export async function applyInGroups(
   const { plan, state, deliveries } = run;
   const isDue = run.isBackfillDue;
   run.isBackfillDue &&= isFollowed;
+  await noticeEmptyTexts(run, staged);
   if (!plan.backfill || !isDue) return void (await applyBatch(run, staged, options));
   await refuseLosingFiles(run);
   if (!run.options.force) limitTrapped(run, 'The backfill', staged.read, staged.count(Fate.trapped, Fate.unkeyed));

@@ -4,13 +4,14 @@ import { checkBalance } from './changes/balance';
 import { compareWithStored } from './changes/compare';
 import { settleParts, settleRivals, stakeMovedKeys } from './changes/settle';
 import { fetchStored, listParts } from './changes/stored';
+import { noteUnheeded } from './changes/unheeded';
 import { clearVerdicts, LOSING, VerdictCounts } from './changes/verdicts';
 import { Versions } from './changes/versions';
 import { writeChanges } from './changes/write';
 import { Fate } from './evaluate/flags';
 import { recordVersions } from './history/batch';
 import { noticeTotals } from './intake/trailer';
-import { stepsOverKept } from './kept-values';
+import { untold } from './kept-values';
 import type { LoadRun } from './load-run';
 import { codeColumns } from './stage/codes';
 import type { Staged } from './stage/staged';
@@ -44,10 +45,7 @@ export async function applyBatch(
   const isByGroup = kind !== 'pending' && run.plan.strategy === 'replace by';
   await enforceFailRules(run, staged);
   await table.align({ uncompressed: await codeColumns(run, staged) });
-  const versions = await Versions.of(run, [
-    ...missing,
-    ...stepsOverKept(run, missing).map(({ column }) => run.schema.nameOf(column)),
-  ]);
+  const versions = await Versions.of(run, untold(run, missing));
 
   run.step('comparing', 0.6, 0.7);
   // A backfill has listed the parts of all its groups at once.
@@ -72,6 +70,7 @@ export async function applyBatch(
   await noticeTotals(run, staged);
 
   const duplicates = verdicts.of(['duplicate']);
+  if (kind !== 'pending') await noteUnheeded(run, staged, duplicates);
   const trapped = staged.count(Fate.trapped, Fate.unkeyed) + duplicates;
   if (trapped > 0) await gatherCaught(run, staged, versions, duplicates);
   const caught = trapped > 0 ? await recordCaught(run, kind === 'pending') : { fresh: 0, byRule: [], rows: 0 };

@@ -9,6 +9,7 @@ import { inputOf, readParts } from './intake/read';
 import { followKeptValues } from './kept-values';
 import type { LoadRun } from './load-run';
 import { stage } from './stage/stage';
+import { suppliedColumns } from './traps/corrections';
 
 /**
  * Takes in files that add to the table. They are evaluated together as long as they have the same columns: a file that
@@ -34,8 +35,10 @@ export async function applyIncrement(run: LoadRun, files: SourceFile[]): Promise
   };
   for await (const bound of readParts(run, set)) {
     const [first] = batch;
-    // Which stored values are left to keep depends on what the file before took out.
-    const keepsValues = (plan.deleteWhen || plan.strategy === 'replace by') && missingFrom(run, [bound]).length > 0;
+    // Which stored values are left to keep depends on what the file before took out, or had from a reviewer.
+    const missing = missingFrom(run, [bound]);
+    const takesOut = plan.deleteWhen || plan.strategy === 'replace by';
+    const keepsValues = first && (takesOut ? missing : await suppliedColumns(run, missing)).length > 0;
     if (first && run.hasKey && (columnsOf(first) !== columnsOf(bound) || keepsValues)) await flush(true);
     admitColumns(run, bound);
     batch.push(bound);

@@ -7,8 +7,26 @@ import type { Setting } from './evaluate/values';
 import type { LoadRun } from './load-run';
 import { recomputeStored } from './recompute';
 
+/** Deliveries, in groups by the load's columns that their files lack. */
+export function byMissing({ schema, deliveries }: LoadRun, ids: number[]): [missing: string[], ids: number[]][] {
+  const groups = new Map<string, [string[], number[]]>();
+  const names = schema.sourceColumns.map(({ name }) => name);
+  for (const id of ids) {
+    const missing = names.filter((name) => deliveries.get(id).columns?.includes(name) === false);
+    const group = groups.get(missing.join()) ?? [missing, []];
+    group[1].push(id);
+    groups.set(missing.join(), group);
+  }
+  return [...groups.values()];
+}
+
+/** These columns, and the computed ones that follow their stored values. */
+export function untold(run: LoadRun, missing: string[]): string[] {
+  return [...missing, ...stepsOverKept(run, missing).map(({ column }) => run.schema.nameOf(column))];
+}
+
 /** The steps of the computed columns that read one of these, and can be worked out from a stored row. */
-export function stepsOverKept({ schema, hasKey, takesSnapshots }: LoadRun, missing: string[]): Step[] {
+function stepsOverKept({ schema, hasKey, takesSnapshots }: LoadRun, missing: string[]): Step[] {
   if (missing.length === 0 || !hasKey || takesSnapshots) return [];
   const readsMissing = (name: string): boolean =>
     schema

@@ -174,6 +174,11 @@ export class LoadRun {
     return this.plan.strategy === 'append' || this.plan.strategy === 'once';
   }
 
+  /** Whether a stored row is as recent as the last file that repeated it. */
+  get goesByRepeats(): boolean {
+    return this.plan.strategy === 'upsert' || this.plan.strategy === 'replace by';
+  }
+
   /** Under `once`, from the end of the first load. */
   get isLeftAlone(): boolean {
     return (

@@ -72,7 +72,7 @@ export async function restoreView({ session, plan, previous }: LoadRun): Promise
 
 /** Only a rebuild can do without records that were dropped, and no run before it can then be taken back. */
 async function forgetLostRecords({ session, plan, state, journal }: LoadRun): Promise<void> {
-  const optional = (['held', 'sightings', 'known', 'removed'] as const).filter(
+  const optional = (['held', 'sightings', 'unheeded', 'known', 'removed'] as const).filter(
     (purpose) => state.has[purpose] && !(purpose === 'removed' && state.rebuild),
   );
   const purposes = ['trapped', ...optional, ...state.journals];

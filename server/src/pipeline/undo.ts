@@ -8,7 +8,6 @@ import type { Session } from '../warehouse/session';
 import { type LoadState, readState } from '../warehouse/state';
 import { createTrappedView, isShown, trappedTable } from '../warehouse/trapped';
 import { knownTable } from './database/known';
-import { sightingsTable } from './history/sightings';
 import { historyTable } from './history/table';
 import { OWN_COLUMNS, placesOf } from './table';
 
@@ -142,11 +141,10 @@ class Undoing {
           ? `delete from ${held} where _delivery in (select id from _loadspec.deliveries where ${undone})`
           : `drop table ${held}`,
       );
-    const sightings = sightingsTable(load);
-    if (now.has.sightings)
-      await session.run(
-        before?.has.sightings ? `delete from ${sightings} where _run >= ${from}` : `drop table ${sightings}`,
-      );
+    for (const purpose of (['sightings', 'unheeded'] as const).filter((purpose) => now.has[purpose])) {
+      const table = ownTable(load, purpose);
+      await session.run(before?.has[purpose] ? `delete from ${table} where _run >= ${from}` : `drop table ${table}`);
+    }
     for (const table of ['deliveries', 'decisions', 'states'])
       await session.run(`delete from _loadspec.${table} where ${undone}`);
     await session.run(

@@ -30,6 +30,7 @@ export async function bringUpToDate(run: LoadRun): Promise<void> {
     state.meaning = previous.meaning;
     return;
   }
+  if (run.hasSpecChanged) state.has.changedSpec = true;
   const guards = new Guards(run, options.full ? 'The rebuild' : 'This run');
   const ignored = run.hasSpecChanged ? await restate(run) : [];
   if (options.full && (!state.rebuild || run.hasSpecChanged)) {

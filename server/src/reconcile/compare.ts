@@ -4,6 +4,7 @@ import { clearVerdicts, isLive, isUndecided } from '../pipeline/changes/verdicts
 import { Versions } from '../pipeline/changes/versions';
 import { Fate, PRESENT } from '../pipeline/evaluate/flags';
 import { heldTable } from '../pipeline/intake/held';
+import { byMissing, untold } from '../pipeline/kept-values';
 import type { LoadRun } from '../pipeline/load-run';
 import { restate } from '../pipeline/restate';
 import { hasFate, type Staged } from '../pipeline/stage/staged';
@@ -55,12 +56,14 @@ export function sameColumns(run: LoadRun, staged: Staged): Map<string, string> {
   );
 }
 
-/** Whether source row `s` is of a file that lacks a column, and so leaves its stored value alone. */
-export function lacks({ schema, deliveries, takesSnapshots }: LoadRun, { input }: Staged, name: string): string {
-  if (takesSnapshots || schema.find(name)?.formula !== undefined) return 'false';
+/** Whether source row `s` is of a file that lacks a column, or an input of it, and so cannot tell its stored value. */
+export function lacks(run: LoadRun, { input }: Staged, name: string): string {
+  const concerned = byMissing(run, run.takesSnapshots ? [] : input.deliveries).filter(([missing]) =>
+    untold(run, missing).includes(name),
+  );
   return oneOf(
     's._file',
-    input.deliveries.filter((id) => deliveries.get(id).columns?.includes(name) === false),
+    concerned.flatMap(([, ids]) => ids),
   );
 }
 

@@ -1,5 +1,6 @@
 import { Guards } from '../pipeline/guards';
 import { syncWholeHistory } from '../pipeline/history/sync';
+import { byMissing, followKeptValues } from '../pipeline/kept-values';
 import type { LoadRun } from '../pipeline/load-run';
 import { identifier } from '../sql/quote';
 import { compareWithSource, lacks } from './compare';
@@ -26,6 +27,7 @@ export async function repair(run: LoadRun): Promise<void> {
     );
   }
   await table.insert('rows', `insert into ${table.sql} (${table.columnList}) from temp.mending`);
+  for (const [lacking, ids] of byMissing(run, staged.input.deliveries)) await followKeptValues(run, lacking, ids);
   await syncWholeHistory(run);
   counts.read += missing + different;
   counts.inserted += missing;

@@ -1,11 +1,13 @@
 import { isPattern } from '../analysis/paths';
 import { Failure } from '../failure';
 import { admitColumns } from '../pipeline/columns/admit';
+import { Fate } from '../pipeline/evaluate/flags';
 import { filesOf } from '../pipeline/intake/choose';
 import { loadedRows } from '../pipeline/intake/growth';
 import { withInPlace } from '../pipeline/intake/plain';
 import { inputOf, readParts } from '../pipeline/intake/read';
 import { upstreamPart } from '../pipeline/intake/upstream';
+import { byMissing, keptBy } from '../pipeline/kept-values';
 import type { LoadRun } from '../pipeline/load-run';
 import type { Input } from '../pipeline/stage/input';
 import { fullRecipe, stage } from '../pipeline/stage/stage';
@@ -13,6 +15,7 @@ import type { Staged } from '../pipeline/stage/staged';
 import { keptInput } from '../pipeline/traps/items';
 import { noFilesMessage } from '../sources/files';
 import type { BoundPart } from '../sources/rows';
+import { oneOf } from '../sql/compose';
 import { trappedTable } from '../warehouse/trapped';
 
 /** Stages all that the source holds now. A file that was loaded keeps its delivery, and so its place among the versions. */
@@ -46,7 +49,22 @@ export async function stageWholeSource(run: LoadRun): Promise<Staged> {
     for (const copies of await loadedRows(run, { resent: [], shared: new Map(), grown: new Set(), loaded: [] }))
       await staged.drop(copies);
   }
+  await holdPending(run, staged);
   return staged;
+}
+
+/** The rules saw stored values in the columns that a file lacked. They cannot here, so what they trapped then stays trapped. */
+async function holdPending(run: LoadRun, staged: Staged): Promise<void> {
+  const lacking = byMissing(run, staged.input.deliveries).flatMap(([missing, ids]) =>
+    keptBy(run, missing) ? ids : [],
+  );
+  if (lacking.length === 0) return;
+  const pending = `select _hash from ${trappedTable(run.plan.name)} where status = 'pending'`;
+  const isHeld = `_fate = ${Fate.valid} and ${oneOf('_file', lacking)} and _hash in (${pending})`;
+  // The rows with an `_item` are those that decisions have overridden already.
+  await staged.override(
+    `select * replace (if(${isHeld}, ${Fate.trapped}, _fate)::utinyint as _fate) from temp.staged where ${isHeld} or _item is not null`,
+  );
 }
 
 function noRows(run: LoadRun): Input {

@@ -13,7 +13,10 @@ import { trappedTable } from '../warehouse/trapped';
 export type Outcome = Pick<DecisionReport, 'approved' | 'rejected' | 'superseded' | 'failed' | 'problems'>;
 
 export function stillPending(rules: string[], problems: string): string {
-  return `It stays pending, trapped by ${rules.join(', ')}: ${problems}`;
+  const wayOut = rules.includes(DUPLICATE_KEY)
+    ? '. To choose this row, approve it again by id or in a new workbook.'
+    : '';
+  return `It stays pending, trapped by ${rules.join(', ')}: ${problems}${wayOut}`;
 }
 
 /**
@@ -71,6 +74,12 @@ export async function applyDecisions(run: LoadRun, decisions: string, mostProble
   // Nothing is waived for a row that stays pending, so it gets back every rule that it breaks.
   if (failed.length > 0)
     await recheckItems(run, `status = 'pending' and id in (select id from temp.deciding where not has_rival)`);
+  // The conflict is a new question, so the row is due for a workbook again.
+  if (failed.some(({ rules }) => rules.includes(DUPLICATE_KEY)))
+    await session.run(
+      `delete from _loadspec.exports where load = ${literal(plan.name)} and review_id in (
+         select id from temp.deciding as d join ${items} as i using (id) where not d.settles and ${isConflict})`,
+    );
   const rivalry = 'It is in conflict with another row that is approved with it. Approve just one row of the key.';
   return {
     ...(counts as Outcome),

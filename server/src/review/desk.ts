@@ -16,7 +16,7 @@ import { readState } from '../warehouse/state';
 import { filterSql, trappedTable } from '../warehouse/trapped';
 import type { Warehouse } from '../warehouse/warehouse';
 import { applyDecisions, type Outcome } from './apply';
-import { mergeCorrections, vet } from './vet';
+import { COLUMNS_HAD, type HasSeen, mergeCorrections, vet } from './vet';
 
 const PROBLEMS_LISTED = 100;
 const DECISIONS = JSON.stringify([
@@ -34,7 +34,7 @@ export class Desk {
   ) {}
 
   /** A run of its own, with a transaction for each load. What cannot be applied is reported, and the rest is applied. */
-  async decide(request: DecisionRequest, { isFromWorkbook = false } = {}): Promise<DecisionReport> {
+  async decide(request: DecisionRequest, hasSeen: HasSeen = () => true): Promise<DecisionReport> {
     const { session, isSetUp } = this.warehouse;
     const identity = await this.nextRun();
     const report: DecisionReport = {
@@ -57,13 +57,7 @@ export class Desk {
       if ('all' in request) {
         decisions = await this.allOf(plan, request.all, request);
       } else if (unknown.length > 0) {
-        const { accepted, repeated, problems, found } = await vet(
-          session,
-          plan.name,
-          state.columns,
-          unknown,
-          isFromWorkbook,
-        );
+        const { accepted, repeated, problems, found } = await vet(session, plan.name, state.columns, unknown, hasSeen);
         unknown = unknown.filter(({ id }) => !found.has(id));
         Object.assign(report, {
           repeated: report.repeated + repeated,
@@ -96,9 +90,9 @@ export class Desk {
   async tryCorrections(load: string, id: string, added: Corrections): Promise<Trial> {
     const { session } = this.warehouse;
     const run = await this.open(load);
-    const items = `${trappedTable(load)} where id = ${literal(id)}`;
-    const [item] = await session.rows<{ content: string; corrections: string | null }>(
-      `select content, corrections from ${items}`,
+    const items = `${trappedTable(load)} as i where id = ${literal(id)}`;
+    const [item] = await session.rows<{ content: string; corrections: string | null; had: string[] | null }>(
+      `select content, corrections, ${COLUMNS_HAD} from ${items}`,
     );
     if (!item) throw new Failure(`No trapped row of \`${load}\` has the review id ${id}.`);
     const corrections = mergeCorrections(item, run.schema.columns, added);

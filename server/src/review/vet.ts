@@ -1,6 +1,7 @@
 import { matchName } from '../analysis/names';
 import { didYouMean } from '../analysis/nearest';
 import { DUPLICATE_KEY } from '../pipeline/evaluate/evaluate';
+import { isWaivable } from '../pipeline/traps/honour';
 import type { Corrections, Decision, DecisionReport, ReviewStatus } from '../protocol';
 import { literal } from '../sql/quote';
 import type { Session } from '../warehouse/session';
@@ -16,11 +17,21 @@ interface Item {
   rules: string[];
   problems: string;
   decidedBy: string | null;
+  /** The columns that its file had, where that is known. */
+  had: string[] | null;
   /** Whether a later version of its key is pending for the same values. */
   hasSuccessor: boolean;
   /** Whether approving it failed, and nothing has happened to it since. */
   wasRefused: boolean;
+  /** Whether an approval would settle a conflict, and waive all else. */
+  maySettle: boolean;
 }
+
+/** For items `i`. */
+export const COLUMNS_HAD = '(select d.columns from _loadspec.deliveries as d where d.id = i._delivery) as had';
+
+/** Whether whoever decided on an item was shown these problems. */
+export type HasSeen = (id: string, problems: string) => boolean;
 
 export interface Vetted extends Pick<DecisionReport, 'repeated' | 'problems'> {
   /** With all of each item's corrections, earlier ones too. */
@@ -35,16 +46,16 @@ export async function vet(
   load: string,
   columns: Column[],
   decisions: Decision[],
-  isFromWorkbook: boolean,
+  hasSeen: HasSeen,
 ): Promise<Vetted> {
   const table = trappedTable(load);
   const digests = (item: string): string => `list_transform(${item}.evidence, lambda e: e.digest)`;
-  // An approval that ran into a conflict can be given again to settle it. A workbook that is imported twice must not do that.
-  const maySettle = isFromWorkbook ? 'false' : `list_contains(rules, ${literal(DUPLICATE_KEY)})`;
+  // A conflict's digest is the item's id.
+  const unwaived = `list_transform(list_filter(evidence, lambda e: not ${isWaivable('e')}), lambda e: e.digest)`;
   const rows = await session.rows<Item>(
-    `select id, status, content, corrections, rules, problems, decided_by as "decidedBy",
+    `select id, status, content, corrections, rules, problems, decided_by as "decidedBy", ${COLUMNS_HAD}, ${unwaived} = [id] and list_contains(rules, ${literal(DUPLICATE_KEY)}) as "maySettle",
        status = 'superseded' and exists (from ${table} as p where p.status = 'pending' and p.key = i.key and list_has_all(${digests('p')}, ${digests('i')})) as "hasSuccessor",
-       (id, _run) in (select review_id, _run from _loadspec.decisions where load = ${literal(load)} and not applied) and not ${maySettle} as "wasRefused"
+       (id, _run) in (select review_id, _run from _loadspec.decisions where load = ${literal(load)} and not applied) as "wasRefused"
      from ${table} as i where id in (select unnest(from_json($1, '["varchar"]')))`,
     [JSON.stringify(decisions.map(({ id }) => id))],
   );
@@ -53,6 +64,8 @@ export async function vet(
   for (const decision of decisions) {
     const item = items.get(decision.id);
     if (!item) continue;
+    // An approval that ran into a conflict can be given again to settle it. A workbook that is imported twice must not do that.
+    if (item.maySettle && hasSeen(item.id, item.problems)) item.wasRefused = false;
     const corrections = decision.verdict === 'approve' ? mergeCorrections(item, columns, decision.corrections) : {};
     const objection = typeof corrections === 'string' ? corrections : objectionTo(decision, item, corrections);
     if (objection === 'repeated') vetted.repeated++;
@@ -71,7 +84,7 @@ export async function vet(
 
 /** All of an item's corrections once these are added, in the order of their names; or what is wrong with them. */
 export function mergeCorrections(
-  item: Pick<Item, 'content' | 'corrections'>,
+  item: Pick<Item, 'content' | 'corrections' | 'had'>,
   columns: Column[],
   added: Corrections = {},
 ): Corrections | string {
@@ -84,7 +97,9 @@ export function mergeCorrections(
     if (column.formula !== undefined)
       return `\`${column.name}\` is computed. Correct the values that it is worked out from.`;
     const value = text?.trim() || null;
-    if (value === (original.get(column.name) ?? null) || text === original.get(column.name)) merged.delete(column.name);
+    // A column that the file lacked would keep its stored value, so emptying it is a correction too.
+    const asItCame = original.get(column.name) ?? (item.had?.includes(column.name) === false ? undefined : null);
+    if (value === asItCame || text === asItCame) merged.delete(column.name);
     else merged.set(column.name, value);
   }
   return Object.fromEntries([...merged].sort(([a], [b]) => (a < b ? -1 : 1)));

@@ -6,7 +6,7 @@ import { isInScratch, meantAs, scratchFailure } from './scratch';
 const ABOUT_FILE = /^(?:IO|FATAL|Transaction\w*) Error: .*?(?:file|directory) \\?"(?<file>[^"]+?)\\?"(?<reason>.*)/is;
 
 const LOST_RECORD =
-  /^Catalog Error: Table with name (.+:(trapped|held|sightings|known|removed|journal:\S+)) does not exist/;
+  /^Catalog Error: Table with name (.+:(trapped|held|sightings|unheeded|known|removed|journal:\S+)) does not exist/;
 
 const TROUBLES: [sign: RegExp, trouble: string, wayOut: string][] = [
   [/ENOSPC|EDQUOT|No space left|not enough space|quota exceeded/i, 'is on a disk that is full', 'Make room there'],

@@ -58,15 +58,18 @@ export interface LoadState {
   tally?: Tally;
   /** What not every load has. */
   has: {
-    /** Four of its tables, and whether the last run kept the history up. */
+    /** Five of its tables, and whether the last run kept the history up. */
     held?: boolean;
     sightings?: boolean;
+    unheeded?: boolean;
     removed?: boolean;
     history?: boolean;
     keptHistory?: boolean;
     /** The table of a database's rows that later reads must know again. */
     known?: boolean;
     decisions?: boolean;
+    /** Rows that an earlier spec let in. */
+    changedSpec?: boolean;
     /** Items whose rows would get another id by now. */
     aliases?: boolean;
     /** Approved rows that have yet to be looked up in the list of keys. */

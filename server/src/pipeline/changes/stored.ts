@@ -8,6 +8,7 @@ import { heldTable } from '../intake/held';
 import type { LoadRun } from '../load-run';
 import { settingOf } from '../stage/input';
 import { hasFate, type Staged } from '../stage/staged';
+import { wasHeeded } from './unheeded';
 import type { Versions } from './versions';
 
 /** Where a stored version is: in the table, out of it for want of a listed key, or deleted by a mark. */
@@ -64,7 +65,7 @@ export function confirmedDelivery(run: LoadRun, versions: Versions, row: string,
     select c._hash, c._delivery, ${versions.arrival('c._delivery')} as place from copies as c
     left join (values ${['(null, null)', ...earlier].join(', ')}) as e(now, before) on e.now = c._delivery
     left join copies as b on b._hash = c._hash and b._delivery = e.before
-    where c.n > coalesce(b.n, 0) and (${isFromReview} or c._delivery not in (select _file from temp.staged)))`;
+    where c.n > coalesce(b.n, 0) and ${wasHeeded(run, 'c')} and (${isFromReview} or c._delivery not in (select _file from temp.staged)))`;
   return `coalesce((select arg_max(h._delivery, h.place) from ${repeats} as h where h._hash = ${row}._hash and h._delivery >= ${row}._delivery), ${row}._delivery)`;
 }
 

@@ -1,6 +1,7 @@
-import { anyOf, sameIn } from '../../sql/compose';
+import { allOf, anyOf, sameIn } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import type { LoadRun } from '../load-run';
+import { isSupplied, suppliedColumns } from '../traps/corrections';
 
 /** SQL for what orders the versions of a key. */
 export interface Version {
@@ -16,6 +17,8 @@ export class Versions {
     private readonly run: LoadRun,
     /** The columns that these rows have nothing to say about. */
     readonly missing: string[],
+    /** Those of them that some rows have from a reviewer all the same. */
+    private readonly supplied: string[],
     /** Whether a file came after one with a later `file_date`. If none did, ids alone order the deliveries. */
     readonly hasLateFiles: boolean,
   ) {
@@ -39,7 +42,8 @@ export class Versions {
       );
     }
     const keys = run.schema.key.map(({ name }) => name);
-    return new Versions(run, run.takesSnapshots ? [] : missing.filter((name) => !keys.includes(name)), hasLateFiles);
+    const kept = run.takesSnapshots ? [] : missing.filter((name) => !keys.includes(name));
+    return new Versions(run, kept, await suppliedColumns(run, kept), hasLateFiles);
   }
 
   get compared(): string[] {
@@ -56,8 +60,16 @@ export class Versions {
     return this.run.schema.sameKey(a, b);
   }
 
-  sameValues(a: string, b: string): string {
-    return sameIn(a, b, this.compared);
+  sameValues(staged: string, other: string): string {
+    const corrections = this.supplied.map(
+      (name) => `(${this.lacks(staged, name)} or ${sameIn(staged, other, [identifier(name)])})`,
+    );
+    return allOf([sameIn(staged, other, this.compared), ...corrections]);
+  }
+
+  /** Whether a staged row has nothing to say about one of the missing columns. */
+  lacks(staged: string, name: string): string {
+    return this.supplied.includes(name) ? `not ${isSupplied(this.run, staged, name)}` : 'true';
   }
 
   dateOf(row: string): string {

@@ -1,6 +1,4 @@
 import { isDated } from '../../analysis/paths';
-import type { LoadPlan } from '../../analysis/plan';
-
 import { oneOf } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import { Fate, PRESENT } from '../evaluate/flags';
@@ -103,18 +101,14 @@ async function refreshHashes({ session, table }: LoadRun, { verdicts, versions, 
 }
 
 /** Fingerprints do not compress, so rows get theirs from the start only where most will need it. */
-function storesHash({ plan, schema, hasKey }: LoadRun): boolean {
+function storesHash({ plan, schema, hasKey, goesByRepeats }: LoadRun): boolean {
   if (!hasKey) return plan.strategy !== 'append';
-  return goesByRepeats(plan) && (isDated(plan.source.path) || schema.untracked.length > 0);
-}
-
-function goesByRepeats({ strategy }: LoadPlan): boolean {
-  return strategy === 'upsert' || strategy === 'replace by';
+  return goesByRepeats && (isDated(plan.source.path) || schema.untracked.length > 0);
 }
 
 /** By its fingerprint, a row that a file has repeated is later found among what that file held. */
 async function markRepeated(run: LoadRun): Promise<void> {
-  if (!run.state.has.held || !goesByRepeats(run.plan) || storesHash(run)) return;
+  if (!run.state.has.held || !run.goesByRepeats || storesHash(run)) return;
   await run.session.run(
     `update ${run.table.sql} as t set _hash = s._hash from temp.verdicts as v join temp.staged as s using (_row)
      where v.outcome = 'unchanged' and t._row = v._stored and t._hash is distinct from s._hash`,
@@ -125,7 +119,9 @@ function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
   const { table, number } = run;
   const kept = stored > 0 ? versions.missing : [];
   const values = table.names.map((name) =>
-    kept.includes(name) ? `if(t._row is null, s.${identifier(name)}, t.${identifier(name)})` : `s.${identifier(name)}`,
+    kept.includes(name)
+      ? `if(t._row is not null and ${versions.lacks('s', name)}, t.${identifier(name)}, s.${identifier(name)})`
+      : `s.${identifier(name)}`,
   );
 
   const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${StoredIn.marked}`;

@@ -5,7 +5,7 @@ import { identifier } from '../../sql/quote';
 import { ownTable } from '../../warehouse/format';
 import type { LoadRun } from '../load-run';
 
-export function sightingsTable(load: string): string {
+function sightingsTable(load: string): string {
   return ownTable(load, 'sightings');
 }
 

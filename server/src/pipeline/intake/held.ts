@@ -87,10 +87,10 @@ function heldBefore(resent: Resent[]): string {
 
 /** Forgets the contents that were replaced before the oldest run that can still be undone. */
 export async function pruneHeld(run: LoadRun, oldestRun: number): Promise<void> {
-  if (!run.state.has.held) return;
-  await run.session.run(
-    `delete from ${heldTable(run)} where _delivery in (
+  for (const purpose of (['held', 'unheeded'] as const).filter((purpose) => run.state.has[purpose]))
+    await run.session.run(
+      `delete from ${ownTable(run.plan.name, purpose)} where _delivery in (
        select id from _loadspec.deliveries where load = ${literal(run.plan.name)} and role = 'rows' and _run < ${oldestRun} and "rows" > 0
        qualify id < max(id) over (partition by name))`,
-  );
+    );
 }

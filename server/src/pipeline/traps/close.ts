@@ -1,10 +1,11 @@
 import { anyOf, lookUp, oneOf } from '../../sql/compose';
-import { identifier } from '../../sql/quote';
+import { identifier, literal, literalList } from '../../sql/quote';
 import { TEXT } from '../../sql/types';
 import { trappedTable } from '../../warehouse/trapped';
 import { confirmedDelivery } from '../changes/stored';
 import { isLive, LOSING, rowsWith } from '../changes/verdicts';
 import type { Versions } from '../changes/versions';
+import { nameOf } from '../columns/uses';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 
@@ -28,8 +29,10 @@ export async function closeSettled(run: LoadRun, closing: Closing): Promise<numb
   const pending = `(from ${items} where status = 'pending')`;
   const notCaught = closing.hasCaught ? 'i.id not in (select id from temp.caught)' : 'true';
   const winners = `temp.staged as s where ${isLive('s')} and s._row not in ${rowsWith(LOSING)}`;
+  // An earlier batch of this run may have trapped the row too. A backfill has all versions of a key in one group.
+  const hadItems = run.totalsBefore.pending > 0 || (run.traps.size > 0 && !run.group);
   // With no key, a passing row under `append` is a further row, and not the pending one.
-  const isSameRow = run.totalsBefore.pending > 0 && (run.hasKey || closing.kind === 'whole' || run.options.full);
+  const isSameRow = hadItems && (run.hasKey || closing.kind === 'whole' || run.options.full);
   const passes =
     closing.kind === 'pending'
       ? `i.id in (select s._item from ${winners})`
@@ -95,6 +98,14 @@ function isGone(run: LoadRun, { kind, deliveries, items = 'true' }: Closing, not
   ]);
 }
 
+/** For an item with no date: whether that is because one could not be read or worked out, or is what it was trapped for. */
+function isDateInDoubt({ schema }: LoadRun): string {
+  if (schema.date === undefined) return 'false';
+  const inputs = schema.stepsFor([schema.date]).flatMap((step) => schema.inputsOfStep(step));
+  const origins = [schema.date, ...inputs.map((reference) => schema.nameOf(nameOf(reference)))];
+  return `(date is not null or list_has_any(offending, ${literalList(origins)}) or list_contains(rules, ${literal(`error_${schema.date}`)}))`;
+}
+
 /** The items whose key has a newer valid version. */
 function outdated(run: LoadRun, { versions, kind, hasCaught, hasDuplicates }: Closing, pending: string): string {
   const { schema, table, plan } = run;
@@ -110,7 +121,7 @@ function outdated(run: LoadRun, { versions, kind, hasCaught, hasDuplicates }: Cl
     run.readsDatabase && hasCaught
       ? 'coalesce((select c._delivery from temp.caught as c where c.id = p.id), _delivery)'
       : '_delivery';
-  const items = `(select id as _id, ${arrived} as _delivery, ${[...parts, ...date].join(', ')} from ${pending} as p where key is not null)`;
+  const items = `(select id as _id, ${arrived} as _delivery, ${isDateInDoubt(run)} as _is_in_doubt, ${[...parts, ...date].join(', ')} from ${pending} as p where key is not null)`;
 
   const { onlyAdds } = run;
   const version = (row: string, delivery: string): string =>
@@ -129,8 +140,10 @@ function outdated(run: LoadRun, { versions, kind, hasCaught, hasDuplicates }: Cl
     );
 
   const [other, item] = [{ date: 'v._date', delivery: 'v._delivery' }, versions.stored('i')];
-  // A row with no readable date is not taken for old: only a later delivery settles it.
+  // A row that waits for its date to be mended is not taken for old: only a later delivery settles it.
   const isLater = versions.cameLater(other, item);
-  const isNewer = onlyAdds ? isLater : `if(${item.date} is null, ${isLater}, ${versions.isNewer(other, item)})`;
+  const isNewer = onlyAdds
+    ? isLater
+    : `if(${item.date} is null and i._is_in_doubt, ${isLater}, ${versions.isNewer(other, item)})`;
   return `select i._id from ${items} as i join (${valid.join(' union all ')}) as v on ${versions.sameKey('v', 'i')} where ${isNewer}`;
 }

@@ -6,6 +6,7 @@ import { Fate, type Flag, flagText } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import { settingOf } from '../stage/input';
 import { hasFate, type Staged } from '../stage/staged';
+import { correctedAmong } from './corrections';
 import { identified, keyText, knownDigests } from './describe';
 import { corrected, keptInput } from './items';
 
@@ -68,9 +69,14 @@ export async function honourDecisions(run: LoadRun, staged: Staged, recipe: Reci
   );
 }
 
+/** Whether an approval waives this entry of an item's `evidence`. */
+export function isWaivable(entry: string): string {
+  return `(${entry}.waivable and not list_has_any(${entry}."columns", coalesce(json_keys(corrections), [])))`;
+}
+
 /** By key: the evidence that approvals have waived, and that of each rejection. A corrected value sets no precedent. */
 function precedents(decided: string): string {
-  const waived = `list_filter(evidence, lambda e: e.waivable and not list_has_any(e."columns", coalesce(json_keys(corrections), [])))`;
+  const waived = `list_filter(evidence, lambda e: ${isWaivable('e')})`;
   const digestsOf = (evidence: string): string => `list_transform(${evidence}, lambda e: e.digest)`;
   return `select key, flatten(list(${digestsOf(waived)}) filter (status = 'approved')) as waivers,
       list(${digestsOf('evidence')}) filter (status = 'rejected' and len(evidence) > 0) as rejections
@@ -79,17 +85,29 @@ function precedents(decided: string): string {
 
 /** The judged rows, with those that have corrections evaluated anew. */
 async function withCorrections(run: LoadRun, staged: Staged, recipe: Recipe): Promise<string> {
+  const { session } = run;
+  const { deliveries, missing = [] } = staged.input;
   const isCorrected = `_corrections is not null and _status <> 'rejected'`;
-  if ((await run.session.count(`temp.judged where ${isCorrected}`)) === 0) return 'temp.judged';
-  const conflict = staged.flags.find(({ rule }) => rule === DUPLICATE_KEY) as Flag;
-  const sql = `select _file as _delivery, _row as line, _hash, _item as id, ${corrected('_content', '_corrections')} as content, ${flagText(staged.flags, conflict)} is not null as is_duplicate
-    from temp.judged where ${isCorrected}`;
-  const input = keptInput(run, { sql, deliveries: staged.input.deliveries, isCorrected: true });
-  const evaluation = await evaluate(settingOf(run, { ...input, missing: staged.input.missing }), recipe);
-  const values = evaluation.columns.map(({ name }) => `c.${valueName(name)} as ${identifier(name)}`);
-  await run.session.run(
-    `create or replace temp table mended as select j.* replace (${[...values, 'c._fate as _fate', 'c._flags as _flags', 'c._part as _part'].join(', ')})
-     from temp.judged as j join (${evaluation.sql}) as c on c._line = j._row`,
+  // Rules see the stored values of the columns that a file lacks, except where a reviewer gave one.
+  const supplied = correctedAmong('_corrections', missing);
+  const kinds = await session.rows<{ names: string[] }>(
+    `select distinct ${supplied} as names from temp.judged where ${isCorrected}`,
   );
+  if (kinds.length === 0) return 'temp.judged';
+  const conflict = staged.flags.find(({ rule }) => rule === DUPLICATE_KEY) as Flag;
+  const mended = [];
+  for (const { names } of kinds) {
+    const sql = `select _file as _delivery, _row as line, _hash, _item as id, ${corrected('_content', '_corrections')} as content, ${flagText(staged.flags, conflict)} is not null as is_duplicate
+      from temp.judged where ${isCorrected} and ${supplied} = ${literalList(names)}::varchar[]`;
+    const input = keptInput(run, { sql, deliveries, isCorrected: true });
+    const setting = settingOf(run, { ...input, missing: missing.filter((name) => !names.includes(name)) });
+    const evaluation = await evaluate(setting, recipe);
+    const values = evaluation.columns.map(({ name }) => `c.${valueName(name)} as ${identifier(name)}`);
+    mended.push(
+      `select j.* replace (${[...values, 'c._fate as _fate', 'c._flags as _flags', 'c._part as _part'].join(', ')})
+       from temp.judged as j join (${evaluation.sql}) as c on c._line = j._row`,
+    );
+  }
+  await session.run(`create or replace temp table mended as ${mended.join(' union all ')}`);
   return `(from temp.judged where not (${isCorrected}) or _corrections is null union all from temp.mended)`;
 }

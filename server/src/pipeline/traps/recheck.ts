@@ -4,7 +4,7 @@ import { trappedTable } from '../../warehouse/trapped';
 import { applyBatch } from '../batch';
 import { declareTypes } from '../columns/admit';
 import { DUPLICATE_KEY } from '../evaluate/evaluate';
-import { followKeptValues } from '../kept-values';
+import { byMissing, followKeptValues } from '../kept-values';
 import type { LoadRun } from '../load-run';
 import { stage } from '../stage/stage';
 import { keptInput } from './items';
@@ -18,7 +18,7 @@ export async function recheckPending(run: LoadRun): Promise<void> {
 
 /** Evaluates the items that meet a condition from the text that was kept of them, and applies the outcome. */
 export async function recheckItems(run: LoadRun, condition: string, evenIfNone = false): Promise<void> {
-  const { session, schema, plan, deliveries } = run;
+  const { session, plan } = run;
   await session.run(
     `create or replace temp table rechecked as from ${trappedTable(plan.name)} where ${condition} order by _delivery, line`,
   );
@@ -27,14 +27,8 @@ export async function recheckItems(run: LoadRun, condition: string, evenIfNone =
   ).map(({ id }) => id);
 
   // Files that lacked a column are taken apart, since their rows leave its stored values alone.
-  const groups = new Map<string, number[]>(ids.length === 0 && evenIfNone ? [['[]', []]] : []);
-  for (const id of ids) {
-    const had = deliveries.get(id).columns;
-    const missing = JSON.stringify(
-      had ? schema.sourceColumns.map(({ name }) => name).filter((name) => !had.includes(name)) : [],
-    );
-    groups.set(missing, [...(groups.get(missing) ?? []), id]);
-  }
+  const groups = byMissing(run, ids);
+  if (ids.length === 0 && evenIfNone) groups.push([[], []]);
   // By itself, one of two conflicting rows would pass; `duplicates keep` settles them together.
   const conflicts =
     plan.duplicates && plan.strategy !== 'append'
@@ -43,11 +37,10 @@ export async function recheckItems(run: LoadRun, condition: string, evenIfNone =
   const eachCopy = `(select * replace (if(patch is null, content, json_merge_patch(content, patch)) as content)
     from (select *, unnest(range(occurrences)), unnest(copies) as patch from temp.rechecked))`;
   const rows = run.hasKey ? 'temp.rechecked' : eachCopy;
-  for (const [names, group] of groups) {
+  for (const [missing, group] of groups) {
     const sql = `select *, ${conflicts} as is_duplicate from ${rows} where ${oneOf('_delivery', group)}`;
     const input = keptInput(run, { sql, deliveries: group });
     declareTypes(run, input.raw);
-    const missing = JSON.parse(names) as string[];
     await applyBatch(run, await stage(run, { ...input, missing }), { kind: 'pending', missing });
     await followKeptValues(run, missing, group);
   }

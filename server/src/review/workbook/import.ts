@@ -3,7 +3,9 @@ import type { Decision, DecisionReport } from '../../protocol';
 import { counted, listed, number } from '../../words';
 import type { Desk } from '../desk';
 import { answerOf, idOf } from './answers';
+import { shown } from './cell-text';
 import { findItems } from './items';
+import { REVIEW } from './layout';
 import type { AnswerSheet } from './read';
 
 export interface ImportReport extends Omit<DecisionReport, 'problems'> {
@@ -19,7 +21,8 @@ interface Spot {
   row: number;
 }
 
-type Answered = Spot & { decision: Decision };
+/** `seen` is what the row says is wrong with it. */
+type Answered = Spot & { decision: Decision; seen?: string };
 type Problem = Spot & { message: string };
 
 /** Applies the answers that are clear, in one run, and reports the others. `loads` are those that the rows belong to. */
@@ -37,16 +40,19 @@ export async function importAnswers(
   const unanswered = new Set<string>();
   for (const { sheet, row, id } of rows) {
     const answer = answerOf(sheet, row, items.get(id));
+    const seen = sheet.cells(row, REVIEW.problems)[0]?.text;
     if (answer === 'waiting') unanswered.add(id);
     else if (answer === 'nothing') continue;
     else if ('problem' in answer) problems.push({ sheet, row: row.line, message: answer.problem });
-    else answered.set(id, [...(answered.get(id) ?? []), { sheet, row: row.line, decision: answer.decision }]);
+    else answered.set(id, [...(answered.get(id) ?? []), { sheet, row: row.line, decision: answer.decision, seen }]);
   }
 
   const decisions = [...answered.values()].flatMap((copies) => agreed(copies, problems));
+  const hasSeen = (id: string, problems: string): boolean =>
+    answered.get(id)?.some(({ seen }) => seen === shown(problems)) ?? false;
   const decided: DecisionReport =
     decisions.length > 0
-      ? await desk.decide({ decisions }, { isFromWorkbook: true })
+      ? await desk.decide({ decisions }, hasSeen)
       : { run: null, approved: 0, rejected: 0, superseded: 0, repeated: 0, failed: 0, problems: [] };
   for (const { id, message } of decided.problems)
     for (const { sheet, row } of answered.get(id) ?? []) problems.push({ sheet, row, message });

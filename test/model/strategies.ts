@@ -164,7 +164,9 @@ function keepHistory(work: Work, { versions, snapshot }: Batch, changed: Stored[
 /** Closes the pending rows that left the snapshot, or whose group, or else whose file, came again. */
 function closeReplaced(work: Work, { versions, snapshot, resent = [] }: Batch) {
   for (const { line, row, delivery } of recheck(work)) {
-    const replaces = (other) => holdsGroup(other) && other.row.d === row.d && other.delivery > delivery;
+    // A row from review joins its group, even one that it was corrected into, and replaces nothing.
+    const replaces = (other) =>
+      !other.isRechecked && holdsGroup(other) && other.row.d === row.d && other.delivery > delivery;
     const isReplaced = row.d === undefined ? resent.includes(delivery) : versions.some(replaces);
     const isGone = snapshot
       ? !versions.some((other) => other.line === line)

@@ -124,7 +124,7 @@ export function fileItems({ load, state, counts }: Work, versions: Version[], wr
     if (trapped.length > 0) {
       const { rules, fileDate, delivery, isRechecked } = trapped.at(-1);
       const own = trapped.filter((copy) => load.strategy !== 'replace by d' || copy.delivery === delivery);
-      const occurrences = own.length + (addsUp && wasPending ? item.occurrences : 0);
+      const occurrences = load.hasKey ? 1 : own.length + (addsUp && wasPending ? item.occurrences : 0);
       const at = isRechecked ? item.at : versions.indexOf(trapped.find((copy) => copy.delivery === delivery));
       state.items[line] = { correction: {}, ...item, status: 'pending', rules, fileDate, delivery, at, occurrences };
       if (!wasPending) newlyTrapped += trapped.length;

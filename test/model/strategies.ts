@@ -70,7 +70,8 @@ function append(work: Work, versions: Version[]): Stored[] {
 function put({ load }: Work, table: Stored[], versions: Version[]): Stored[] {
   const valid = versions.filter(isValid);
   if (!load.hasKey) return [...table, ...valid];
-  const winners = byKey(valid).map((own) => own.reduce((a, b) => (b.stamp[0] > a.stamp[0] ? b : a)));
+  const ordered = load.keep === 'last' ? valid.toReversed() : valid;
+  const winners = byKey(ordered).map((own) => own.reduce((a, b) => (b.stamp[0] > a.stamp[0] ? b : a)));
   return [...table.filter((stored) => !find(winners, stored)), ...winners];
 }
 

@@ -68,8 +68,14 @@ export async function applyDecisions(run: LoadRun, decisions: string, mostProble
     `select count(*) filter (status = 'approved') as approved, count(*) filter (status = 'rejected') as rejected,
        count(*) filter (status not in ('approved', 'rejected')) as failed from ${after}`,
   );
-  const failed = await session.rows<{ id: string; rules: string[]; problems: string; has_rival: boolean }>(
-    `select id, rules, problems, has_rival from ${after} where status not in ('approved', 'rejected') order by _delivery, line limit ${mostProblems}`,
+  const failed = await session.rows<{
+    id: string;
+    status: string;
+    rules: string[];
+    problems: string;
+    has_rival: boolean;
+  }>(
+    `select id, status, rules, problems, has_rival from ${after} where status not in ('approved', 'rejected') order by _delivery, line limit ${mostProblems}`,
   );
   // Nothing is waived for a row that stays pending, so it gets back every rule that it breaks.
   if (failed.length > 0)
@@ -84,9 +90,13 @@ export async function applyDecisions(run: LoadRun, decisions: string, mostProble
   return {
     ...(counts as Outcome),
     superseded,
-    problems: failed.map(({ id, rules, problems, has_rival }) => ({
+    problems: failed.map(({ id, status, rules, problems, has_rival }) => ({
       id,
-      message: has_rival ? rivalry : stillPending(rules, problems),
+      message: has_rival
+        ? rivalry
+        : status === 'pending'
+          ? stillPending(rules, problems)
+          : `It does not pass (${problems}), and is now superseded, since its key has a newer version.`,
     })),
   };
 }

@@ -2,6 +2,7 @@ import { allOf, anyOf, sameIn } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import type { LoadRun } from '../load-run';
 import { isSupplied, suppliedColumns } from '../traps/corrections';
+import { rowsWith } from './verdicts';
 
 /** SQL for what orders the versions of a key. */
 export interface Version {
@@ -91,6 +92,13 @@ export class Versions {
     return this.hasLateFiles
       ? `coalesce((select place from temp.arrivals where arrivals.id = ${delivery}), 0)`
       : `coalesce(${delivery}, 0)`;
+  }
+
+  /** The copy of a staged row in conflict counts as superseded, but is no more valid than that row. */
+  isCopyInConflict(row: string): string {
+    return `exists (from temp.staged as d where d._row in ${rowsWith(['duplicate'])} and ${this.sameKey('d', row)}
+      and ${this.dateOf('d')} is not distinct from ${this.dateOf(row)} and ${this.arrival('d._file')} = ${this.arrival(`${row}._file`)}
+      and ${row}._row in ${rowsWith(['superseded'])})`;
   }
 
   cameLater(a: Version, b: Version): string {

@@ -20,7 +20,7 @@ export async function recordVersions(
 ): Promise<void> {
   const { table, plan, deliveries } = run;
   if (!plan.keepsHistory) return;
-  const rows = (condition: string): string => `from ${LIVE_ROWS} where ${condition}`;
+  const rows = (condition: string): string => `from ${LIVE_ROWS} as live where ${condition}`;
   const late = await findLate(run, versions, verdicts);
   const arrived = [`from ${table.sql} where ${staged.isOwnRow}`];
   // A key may have changed and changed back within one run.
@@ -50,5 +50,6 @@ export async function recordVersions(
   } else if (table.hasNewShape) {
     await alignHistory(run);
   }
-  await noteSightings(run, rows(`_row not in ${rowsWith(['duplicate'])}`), timesOf(run));
+  const isInConflict = `_row in ${rowsWith(['duplicate'])} or ${versions.isCopyInConflict('live')}`;
+  await noteSightings(run, rows(verdicts.of(['duplicate']) > 0 ? `not (${isInConflict})` : 'true'), timesOf(run));
 }

@@ -126,15 +126,12 @@ function outdated(run: LoadRun, { versions, kind, hasCaught, hasDuplicates }: Cl
   const { onlyAdds } = run;
   const version = (row: string, delivery: string): string =>
     `${versions.keyOf(row)}, ${versions.dateOf(row)} as _date, ${delivery} as _delivery`;
-  // The copy of a row in conflict counts as superseded, but is no more valid than that row.
-  const isCopy = `${versions.sameKey('d', 's')} and ${versions.dateOf('d')} is not distinct from ${versions.dateOf('s')}
-    and ${versions.arrival('d._file')} = ${versions.arrival('s._file')} and s._row in ${rowsWith(['superseded'])}`;
   const valid = [
     `select ${version('s', 's._file')} from temp.staged as s where ${isLive('s')} and s._row not in ${rowsWith(onlyAdds ? [...LOSING, 'unchanged'] : ['duplicate'])}
-       ${hasDuplicates ? `and not exists (from temp.staged as d where d._row in ${rowsWith(['duplicate'])} and ${isCopy})` : ''}`,
+       ${hasDuplicates ? `and not ${versions.isCopyInConflict('s')}` : ''}`,
   ];
-  // What a snapshot finds stored is older than all of it.
-  if (kind !== 'whole' && plan.strategy !== 'mirror')
+  // What a snapshot finds stored is older than all of it. Under `append` a row that meets a stored one is for review.
+  if (kind !== 'whole' && plan.strategy !== 'mirror' && !onlyAdds)
     valid.push(
       `select ${version('t', confirmedDelivery(run, versions, 't', kind === 'pending'))} from temp.stored as t`,
     );

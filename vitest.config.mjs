@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 /** Tests start real processes and open real databases, at times on a small and busy machine. */
@@ -10,6 +11,8 @@ const NOT_HERE = process.platform === 'win32' ? ['test/**/*.posix.test.ts'] : []
 
 export default defineConfig({
   test: {
+    // By default one core is left free, which on two would halve the pace.
+    maxWorkers: availableParallelism(),
     projects: [
       project('unit', 120, {
         include: ['test/**/*.test.ts'],

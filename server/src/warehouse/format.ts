@@ -4,7 +4,7 @@ import { code, listed } from '../words';
 import { EngineError, type Session } from './session';
 
 /** Raise it, with a migration, whenever a released warehouse would otherwise be misread. */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 
 const BOOKKEEPING = `
   create schema if not exists _loadspec;

@@ -1,5 +1,6 @@
 import type { FileSource } from '../../analysis/plan';
 import { Failure } from '../../failure';
+import { LOOSE_DECIMAL } from '../../sources/databases/remote-rows';
 import { type RawRows, rawName } from '../../sources/rows';
 import { literal } from '../../sql/quote';
 import { decimalOf, familyOf, isNumeric, printsAlike, TEXT, typeAsWritten } from '../../sql/types';
@@ -133,7 +134,7 @@ export class Learner {
     } else if (!column.type) {
       column.type = firstType(role, found);
       if (column.type) schema.unproven.add(column.name);
-    } else if (role !== 'declared' && column.type !== column.given) {
+    } else if (role !== 'declared' && !keepsItsType(column)) {
       const wider = widerType(
         { type: column.type, role, isUnproven: schema.unproven.has(column.name), digitsSoFar },
         found,
@@ -228,4 +229,9 @@ export class Learner {
       `${where} could be day first or month first, and the column's other values do not settle it. Declare \`column ${column.name} ${typeAsWritten(column.type ?? TEXT)} ${dayFirst}\`, or \`${monthFirst}\`.`,
     );
   }
+}
+
+/** A database's numbers that have no scale of their own come as the widest whole number, and their values settle one. */
+function keepsItsType({ type, given }: Column): boolean {
+  return type === given && given !== LOOSE_DECIMAL.type;
 }

@@ -158,8 +158,9 @@ function keepHistory(work: Work, { versions, snapshot }: Batch, changed: Stored[
     else if (load.strategy === 'upsert') addRepeat(work, winner.row.id, rowOf(winner), winner.stamp);
   }
   if (snapshot) for (const { row } of left) addCurrent(work, row.id, null, ['', snapshot.fileDate, 0]);
-  for (const [version] of groups(valid, (version) => momentOf(work, version)))
-    if (!winners.includes(version)) addLate(work, version.row.id, rowOf(version), version.stamp);
+  for (const [version, ...copies] of groups(valid, (version) => momentOf(work, version)))
+    if (![version, ...copies].some((copy) => winners.includes(copy)))
+      addLate(work, version.row.id, rowOf(version), version.stamp);
 }
 
 /** Closes the pending rows that left the snapshot, or whose group, or else whose file, came again. */

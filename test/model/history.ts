@@ -29,8 +29,14 @@ export function addLate(work: Work, id: number, row: Row | null, stamp: Stamp) {
   const { load, state } = work;
   const time = timeOf(work, stamp);
   if (load.hasDate && !stamp[0] && state.table.find((stored) => stored.row.id === id)?.row.d !== null) return;
-  if (state.changes.some((change) => change.id === id && change.time > time))
-    state.changes.push({ id, row, time, stamp: rank(work, stamp) });
+  const own = state.changes.filter((change) => change.id === id);
+  // A newer file has spoken for its date, even if that version had to start at another time.
+  if (
+    stamp[0] &&
+    own.some((change) => change.stamp[0] === stamp[0] && change.stamp[1] > stamp[1] && change.time !== time)
+  )
+    return;
+  if (own.some((change) => change.time > time)) state.changes.push({ id, row, time, stamp: rank(work, stamp) });
 }
 
 /** A changed computed column is filled in for the current versions. The past stays as it was. */

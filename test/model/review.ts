@@ -3,6 +3,7 @@ import type { Load } from './load';
 import {
   cellsOf,
   compare,
+  contentOf as valuesOf,
   convert,
   groups,
   judge,
@@ -136,6 +137,14 @@ export function fileItems({ load, state, counts }: Work, versions: Version[], wr
     } else if (wasPending && (load.snapshots || copies[0].isRechecked)) {
       item.status = 'superseded';
     }
+  }
+  // Outside snapshots a row is known by its values, so a pending one may go in under another spelling.
+  const arrived = load.snapshots || addsUp ? [] : written.filter(({ isRechecked }) => !isRechecked);
+  for (const line of pendingLines(state)) {
+    const isTrapped = versions.some((version) => version.line === line && version.fate === 'trapped');
+    if (isTrapped || !arrived.some((version) => valuesOf(version.line) === valuesOf(line))) continue;
+    state.items[line].status = 'released';
+    counts.released += state.items[line].occurrences;
   }
   return newlyTrapped;
 }

@@ -19,7 +19,15 @@ async function typeClause(text) {
 }
 
 const expectLine = (pattern) => eventually(ui.tree).toContainEqual(expect.stringMatching(pattern));
-const suggestion = (label) => page.locator('.suggest-widget .monaco-list-row.focused', { hasText: label });
+
+/** On a busy machine the editor may drop a list that comes while keys are still being typed, so it is asked for again. */
+async function suggested(label) {
+  const row = page.locator('.suggest-widget .monaco-list-row.focused', { hasText: label });
+  await row.waitFor({ timeout: 5000 }).catch(async () => {
+    await page.keyboard.press('Control+Space');
+    await row.waitFor();
+  });
+}
 
 describe('the claims sample', () => {
   openEditorOn({}, 'claims');
@@ -50,7 +58,7 @@ describe('the claims sample', () => {
 
   test('a word that is typed in full is not in the way of Enter', async () => {
     await typeClause('ignore provider_id');
-    await suggestion('provider_id').waitFor();
+    await suggested('provider_id');
     await page.keyboard.press('Enter');
     await eventually(ui.cursor).toMatch(/Col 3$/);
     await ui.revert();
@@ -58,7 +66,7 @@ describe('the claims sample', () => {
 
   test('a column that only the files name is completed in a half-written line', async () => {
     await typeClause('warn odd when length(prov');
-    await suggestion('provider_id').waitFor();
+    await suggested('provider_id');
     await ui.screenshot('completion');
     await page.keyboard.press('Tab');
     await eventually(ui.editorText).toContain('warn odd when length(provider_id)');

@@ -95,7 +95,8 @@ export class Census {
     // Only of a quotient does DuckDB know the range, and it then keeps the sums in a plain array.
     const bucket = `(_hash // ${width})::integer`;
     const sides = `select _hash, 1 as sign from temp.census union all select _hash, -1 from ${table.sql}`;
-    const inDiffering = `_hash is null or ${bucket} in (from temp.buckets)`;
+    const differing = `(select bitstring_agg(bucket, 0, ${2 ** bits - 1}) from temp.buckets)`;
+    const inDiffering = `_hash is null or get_bit(${differing}, ${bucket}) = 1`;
     await session.run(
       `set perfect_ht_threshold = ${bits + 1};
        create or replace temp table buckets as select ${bucket} as bucket from (${sides}) group by bucket

@@ -50,7 +50,7 @@ export class CsvReader implements FormatReader {
     const skip = layout.line - 1;
     const { delimiter } = layout.grammar;
     const only = async (lines: number[], total: number): Promise<Part | undefined> => {
-      const transcript = this.newTranscript(layout);
+      const transcript = new TranscriptScan(this.context.scratch, delimiter, fields.length, true);
       const areWhole = await new CsvTranscriber(file, delivery, layout, transcript, this.context).only(
         lines,
         skip + total,

@@ -61,6 +61,8 @@ export class TranscriptScan implements Scan {
     scratch: Scratch,
     private readonly delimiter: string,
     private readonly width: number,
+    /** Whether no record has a line break, so that even a small transcript can be cut up among threads. */
+    private readonly isOfLines = false,
   ) {
     this.transcript = new Transcript(scratch.newPath('csv'));
   }
@@ -82,7 +84,11 @@ export class TranscriptScan implements Scan {
   sql(parts: Part[]): string {
     const { path, longestBytes } = this.transcript.flush();
     const room =
-      longestBytes > DEFAULT_LINE_BYTES ? `, max_line_size = ${longestBytes}, buffer_size = ${longestBytes * 2}` : '';
+      longestBytes > DEFAULT_LINE_BYTES
+        ? `, max_line_size = ${longestBytes}, buffer_size = ${longestBytes * 2}`
+        : this.isOfLines
+          ? `, buffer_size = ${SMALL_BUFFER_BYTES}`
+          : '';
     const columns = `_file: 'integer', _line: 'bigint', _aside: 'varchar', _text: 'varchar', ${fieldsSql(new Array<undefined>(this.width))}`;
     return `select *
       from read_csv(${pathLiteral(path)}, ${dialect(this.delimiter)}, new_line = '\\n'${room}, columns = {${columns}})

@@ -72,7 +72,10 @@ export class CsvTranscriber {
     for await (const { found, passed } of pickLines(this.file, lines)) {
       counted = passed;
       for (const [line, ended] of found) {
-        const text = ended.replace(/\r?\n?$/, '');
+        const text = ended.slice(
+          0,
+          ended.length - (ended.endsWith('\r\n') ? 2 : /[\r\n]/.test(ended.at(-1) ?? '') ? 1 : 0),
+        );
         regular.lastIndex = 0;
         if (text !== '' && regular.test(`${text}\n`) && regular.lastIndex === text.length) {
           this.takeRegular(line, text);
@@ -139,8 +142,9 @@ async function* pickLines(
     let start = 0;
     for (let end; (end = chunk.indexOf(LINE_FEED, start) + 1) > 0; start = end, line++) {
       if (line !== wanted[index]) continue;
-      const bytes = chunk.subarray(start, end);
-      found.push([line, (start === 0 ? Buffer.concat([begun, bytes]) : bytes).toString()]);
+      const text =
+        start === 0 ? Buffer.concat([begun, chunk.subarray(0, end)]).toString() : chunk.toString('utf8', start, end);
+      found.push([line, text]);
       index++;
     }
     begun = Buffer.concat(start === 0 ? [begun, chunk] : [chunk.subarray(start)]);

@@ -51,5 +51,10 @@ export async function recordVersions(
     await alignHistory(run);
   }
   const isInConflict = `_row in ${rowsWith(['duplicate'])} or ${versions.isCopyInConflict('live')}`;
-  await noteSightings(run, rows(verdicts.of(['duplicate']) > 0 ? `not (${isInConflict})` : 'true'), timesOf(run));
+  await noteSightings(
+    run,
+    rows(verdicts.of(['duplicate']) > 0 ? `not (${isInConflict})` : 'true'),
+    timesOf(run),
+    staged.count(Fate.trapped, Fate.unkeyed) + verdicts.of(['duplicate']),
+  );
 }

@@ -21,8 +21,8 @@ function runStart({ request }: LoadRun): string {
   return `${literal(request.identity.startedAt.toISOString())}::timestamp`;
 }
 
-/** When a version of row `r` counts from, and when it counts from if its date will not do. */
-export function timesOf(run: LoadRun): { own: string; fallback: string } {
+/** When a version of row `r` counts from, and when it counts from if its date will not do. `sent` orders deliveries. */
+export function timesOf(run: LoadRun): { own: string; fallback: string; sent: string } {
   const { schema, table, deliveries } = run;
   const dated = deliveries.all.filter(({ fileDate }) => fileDate !== null).map(({ id }) => id);
   const fileDate =
@@ -32,7 +32,11 @@ export function timesOf(run: LoadRun): { own: string; fallback: string } {
   const fallback = `coalesce(${fileDate}, ${runStart(run)})`;
   const hasTime =
     schema.date !== undefined && familyOf(table.typeOf(schema.date)?.replace(/_N?M?S$/, '') ?? '') === 'moment';
-  return { own: hasTime ? `coalesce(r.${identifier(schema.date ?? '')}::timestamp, ${fallback})` : fallback, fallback };
+  return {
+    own: hasTime ? `coalesce(r.${identifier(schema.date ?? '')}::timestamp, ${fallback})` : fallback,
+    fallback,
+    sent: `{day: coalesce(${fileDate}, '-infinity'::timestamp), delivery: r._delivery}`,
+  };
 }
 
 /** Makes the history's current versions those of the table, however they came to differ. */
@@ -61,11 +65,11 @@ export async function syncHistory(run: LoadRun, { arrived, left, late, isCorrect
     .join(', ');
   const key = schema.key.map(({ name }) => identifier(name));
 
-  const { own, fallback } = timesOf(run);
+  const { own, fallback, sent } = timesOf(run);
   const moves = (from: string | undefined, rank: number, isGap: string, at: string): string[] =>
     from
       ? [
-          `select ${values}, r._row, ${rank} as _rank, ${isGap} as _is_gap, ${at} as _at, ${fallback} as _fallback from (${from}) as r`,
+          `select ${values}, r._row, ${rank} as _rank, ${isGap} as _is_gap, ${at} as _at, ${fallback} as _fallback, ${sent} as _sent from (${from}) as r`,
         ]
       : [];
   const tombstones =
@@ -138,11 +142,11 @@ function intervalsSql(
       from (${sightingsOf(run, `(from moved where _rank = ${Rank.late})`)}) as s
       anti join (from moved where _rank = ${Rank.current}) as m on ${schema.sameKey('s', 'm')} and s._at >= m._at),
     events as (
-      select ${names}, _row, ${Rank.past} as _rank, false as _is_gap, valid_from as _at, null::timestamp as _sent from temp.past
+      select ${names}, _row, ${Rank.past} as _rank, false as _is_gap, valid_from as _at, null as _sent from temp.past
       union all select ${names}, _row, ${Rank.gap}, true, valid_to, null from temp.past where valid_to is not null
       union all select ${sightedValues}, p._row, if(p._row is null, ${Rank.gap}, ${Rank.past}), p._row is null, s._at, s._sent
         from sighted as s left join temp.past as p on ${schema.sameKey('s', 'p')} and s._at >= p.valid_from and s._at < coalesce(p.valid_to, 'infinity')
-      union all select ${names}, _row, _rank, _is_gap, _at, if(_rank = ${Rank.late}, _fallback, null) from moved),
+      union all select ${names}, _row, _rank, _is_gap, _at, if(_rank = ${Rank.late}, _sent, null) from moved),
     placed as (
       select *, _rank = ${Rank.late} and _sent >= max(_sent) over (partition by ${key}, _at) as _replaces
       from events qualify _rank >= ${Rank.gap} or _at < max(_at) filter (_rank > ${Rank.late}) over (partition by ${key})),

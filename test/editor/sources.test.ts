@@ -45,6 +45,8 @@ test('Test Connection names the cause of a failure, and else the product', async
     create view "Open Orders" as select * from orders;
     insert into orders values (1, 9.5, '2024-01-01 10:00:00'), (2, 20, '2024-01-02 10:00:00')`);
   database.close();
+  // VS Code shows no more than three notifications in 800 ms, and each test makes two.
+  await page.waitForTimeout(1000);
   await ui.command('Loadspec: Test Connection');
   await eventually(ui.notifications).toMatch(/Connected to shop: SQLite [\d.]+, with 2 tables and 1 view\./);
   await eventually(ui.notifications).not.toContain('Connecting');

@@ -1,6 +1,6 @@
 import { Failure } from '../failure';
 import { identifier } from '../sql/quote';
-import { TEXT, typeAsWritten } from '../sql/types';
+import { printsAlike, TEXT, typeAsWritten } from '../sql/types';
 import { mainTable, ownTable } from '../warehouse/format';
 import { EngineError, type Session } from '../warehouse/session';
 import type { Column, Tally } from '../warehouse/state';
@@ -84,6 +84,11 @@ export class Table {
   /** Whether rows may be stored that have a typed value in it. */
   holds({ name }: Column): boolean {
     return this.typeOf(name) !== undefined && this.run.plan.strategy !== 'replace';
+  }
+
+  /** Whether stored keys are made of a column's text, which would be another in this type. */
+  wouldChangeKeys(column: Column, type: string): boolean {
+    return this.holds(column) && this.run.schema.spellsKey(column) && !printsAlike(column.type ?? TEXT, type);
   }
 
   /** Queries for a column's stored values, as `value`. */

@@ -3,7 +3,7 @@ import { Failure } from '../../failure';
 import { LOOSE_DECIMAL } from '../../sources/databases/remote-rows';
 import { type RawRows, rawName } from '../../sources/rows';
 import { literal } from '../../sql/quote';
-import { decimalOf, familyOf, isNumeric, printsAlike, TEXT, typeAsWritten } from '../../sql/types';
+import { decimalOf, familyOf, isNumeric, TEXT, typeAsWritten } from '../../sql/types';
 import type { Column } from '../../warehouse/state';
 import { wasShown } from '../convert/reading';
 import { study, type Study } from '../convert/study';
@@ -139,8 +139,7 @@ export class Learner {
         { type: column.type, role, isUnproven: schema.unproven.has(column.name), digitsSoFar },
         found,
       );
-      const changesKeys = this.run.table.holds(column) && schema.spellsKey(column) && !printsAlike(column.type, wider);
-      if (!changesKeys) this.retype(column, wider);
+      if (!this.run.table.wouldChangeKeys(column, wider)) this.retype(column, wider);
     }
     const note = (habit: 'dayFirst' | 'monthFirst' | 'point' | 'comma', since: number | null): void => {
       if (since !== null) column.habits[habit] = Math.min(since, column.habits[habit] ?? since);

@@ -47,16 +47,17 @@ export class DatabaseReader {
     const { schema, deliveries } = run;
     const database = await snapshotOf(run, source);
     const remote = await database.open(source.relation);
-    refuseTooWide(labelOf(source), remote.columns.length);
+    const label = labelOf(source);
+    refuseTooWide(label, remote.columns.length);
     const names = schema.bind(remote.columns.map(({ name }) => name));
+    const only = purpose.role === 'keys' ? schema.keyInputs : undefined;
     const columns = new Map(
       remote.columns.flatMap((column, index) => {
         const name = names[index];
-        const isWanted = name !== undefined && (purpose.role === 'rows' || schema.keyInputs.has(name));
+        const isWanted = name !== undefined && (!only || only.has(name));
         return isWanted ? [[name, column] as const] : [];
       }),
     );
-    const label = labelOf(source);
     const had = deliveries.historyOf(purpose.role, { name: label, path: label }).at(-1)?.columns;
     const delivery = tableDelivery(run, purpose.role, label, !had || had.join() === [...columns.keys()].join());
     refuseLacking(schema.lacking(names, purpose.needed), names, tablePart(delivery, { fields: [], from: '' }).file);

@@ -1,4 +1,4 @@
-import { familyOf, printsAlike } from '../../sql/types';
+import { familyOf } from '../../sql/types';
 import type { LoadRun } from '../load-run';
 import type { DatabaseReader } from './reader';
 
@@ -12,7 +12,7 @@ export function followSourceTypes({ schema, table }: LoadRun, { columns }: Datab
     const [before, given] = [column.given, columns.get(column.name)?.type];
     column.given = given;
     if (!before || !given || !column.type || kindOf(before) === kindOf(given)) continue;
-    const changesKeys = table.holds(column) && schema.spellsKey(column) && !printsAlike(column.type, given);
-    if (!changesKeys && !['declared', 'date'].includes(schema.roleOf(column))) column.type = given;
+    if (!table.wouldChangeKeys(column, given) && !['declared', 'date'].includes(schema.roleOf(column)))
+      column.type = given;
   }
 }

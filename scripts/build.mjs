@@ -32,6 +32,19 @@ const separateDrivers = {
   },
 };
 
+/** esbuild would copy all the members of one of Node's modules again for each file that imports it whole. */
+const sharedBuiltins = {
+  name: 'shared-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(fs|os|path)$/ }, ({ path, importer }) =>
+      importer.startsWith(join(root, 'server')) ? { path, namespace: 'builtin' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `export default require('${path}');`,
+    }));
+  },
+};
+
 const inputs = [];
 
 async function bundle(entry, output, options = {}) {
@@ -65,6 +78,7 @@ async function bundleCli() {
   await bundle('server/src/cli/main.ts', 'cli-main.js', {
     banner: { js: '(function (require, module, exports, __dirname) {' },
     footer: { js: '})' },
+    plugins: [sharedServer, separateDrivers, sharedBuiltins],
   });
   saveBytecode();
   copyFileSync(join(root, 'scripts/launcher.cjs'), join(dist, 'cli.js'));

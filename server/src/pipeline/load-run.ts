@@ -43,6 +43,8 @@ export interface Lessons {
   refused: Map<string, string>;
   /** Undeclared columns whose type turned out to be another. */
   types: Map<string, string>;
+  /** Whether the stored rows are too long to be fetched in little memory. */
+  needsMemory?: boolean;
 }
 
 export function noLessons(): Lessons {

@@ -99,8 +99,10 @@ export class TextWindow {
 
   private async nextPiece(mostBytes: number): Promise<string> {
     const chunk = this.undecoded?.length ? this.undecoded : (await this.bytes.next()).value || undefined;
-    const bytes = chunk?.subarray(0, mostBytes);
-    this.undecoded = chunk?.subarray(mostBytes);
+    // Only the first piece has to go through the decoder, which is slow.
+    const length = this.decode ? mostBytes : PIECE_BYTES;
+    const bytes = chunk?.subarray(0, length);
+    this.undecoded = chunk?.subarray(length);
     this.isLast = !bytes;
     if (bytes && !this.decode) {
       this.encoding = markedEncoding(bytes) ?? this.encoding;

@@ -14,6 +14,8 @@ const working = new Set<Session>();
  * its memory is left for the exit to free. Gives a promise to wait for before exiting, which never fails.
  */
 export function startAhead(): Promise<unknown> {
+  // Statements take turns among Node's threads, and each thread has memory of its own to warm up.
+  process.env.UV_THREADPOOL_SIZE ??= '2';
   ahead = Session.open();
   process.once('exit', removeTemporaryFiles);
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.once(signal, () => void endBy(signal));

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import { type DuckDBConnection, DuckDBInstance, JSDuckDBValueConverter } from '@duckdb/node-api';
 import { Failure, messageOf } from '../failure';
 import { literal } from '../sql/quote';
 import { machineMessage } from './machine';
@@ -63,24 +63,34 @@ export class Session {
   /** Gives the number of rows that the last statement wrote. */
   async run(sql: string, parameters?: string[]): Promise<number> {
     this.onStatement?.(sql);
-    const reader = await this.perform(() => this.connection.runAndReadAll(sql, parameters));
-    return reader.currentRowCount > 0 ? Number(reader.value(0, 0)) : 0;
+    const [row = {}] = await this.rows<Record<string, unknown>>(sql, parameters);
+    return Number(Object.values(row)[0] ?? 0);
   }
 
-  async runInAnyOrder(sql: string): Promise<number> {
-    await this.run('set preserve_insertion_order = false');
+  runInAnyOrder(sql: string): Promise<number> {
+    return this.runWith('set preserve_insertion_order = false', sql, 'set preserve_insertion_order = true');
+  }
+
+  runInMemoryOf(bytes: number, sql: string): Promise<number> {
+    const usual = process.env.LOADSPEC_MEMORY;
+    const resetting = usual ? `set memory_limit = ${literal(usual)}` : 'reset memory_limit';
+    return this.runWith(`set memory_limit = '${bytes}B'`, sql, resetting);
+  }
+
+  /** Runs `sql` between two statements that change a global setting, and change it back. */
+  private async runWith(setting: string, sql: string, resetting: string): Promise<number> {
+    await this.run(setting);
     try {
       return await this.run(sql);
     } finally {
-      // The setting is global, and this connection's transaction may have failed.
-      await (await this.second()).run('set preserve_insertion_order = true');
+      // This connection's transaction may have failed.
+      await (await this.second()).run(resetting);
     }
   }
 
   /** For counts, ids and text. Users' values are cast to text first, since a JavaScript number would round them. */
-  async rows<Row>(sql: string, parameters?: string[]): Promise<Row[]> {
-    const reader = await this.perform(() => this.connection.runAndReadAll(sql, parameters));
-    return reader.getRowObjectsJS().map((row) => plain(row) as Row);
+  rows<Row>(sql: string, parameters?: string[]): Promise<Row[]> {
+    return this.perform(() => rowsOf(this.connection, sql, parameters));
   }
 
   async count(from: string): Promise<number> {
@@ -91,8 +101,8 @@ export class Session {
   /** Asked on a second connection, because an error there does not end the open transaction. */
   async describe(query: string): Promise<{ name: string; type: string }[]> {
     const connection = await this.second();
-    const reader = await this.perform(() => connection.runAndReadAll(`describe ${query}`));
-    return reader.getRows().map(([name, type]) => ({ name: String(name), type: String(type) }));
+    const columns = await this.perform(() => rowsOf<Described>(connection, `describe ${query}`));
+    return columns.map(({ column_name: name, column_type: type }) => ({ name, type }));
   }
 
   /** The same inside the open transaction, for a query that reads the warehouse. */
@@ -155,6 +165,20 @@ export class Session {
     this.connection.closeSync();
     if (this.ownsInstance) this.instance.closeSync();
   }
+}
+
+interface Described {
+  column_name: string;
+  column_type: string;
+}
+
+/** The result is whole in memory, so its chunks are taken without a trip to another thread for each. */
+async function rowsOf<Row>(connection: DuckDBConnection, sql: string, parameters?: string[]): Promise<Row[]> {
+  const result = await connection.run(sql, parameters);
+  const names = result.deduplicatedColumnNames();
+  return Array.from({ length: result.chunkCount }, (_, index) => result.getChunk(index))
+    .flatMap((chunk) => chunk.convertRows(JSDuckDBValueConverter))
+    .map((values) => Object.fromEntries(names.map((name, index) => [name, plain(values[index])])) as Row);
 }
 
 async function attempt<Result>(call: () => Promise<Result>): Promise<Result> {

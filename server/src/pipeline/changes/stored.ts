@@ -1,6 +1,8 @@
 import { expressionSql } from '../../sql/expression';
 import { identifier } from '../../sql/quote';
 import { type Expression, referencesIn } from '../../syntax/expression';
+import { runRecycling } from '../../warehouse/recycling';
+import { EngineError } from '../../warehouse/session';
 import { nameOf } from '../columns/uses';
 import { partSql } from '../evaluate/evaluate';
 import { Fate, PRESENT } from '../evaluate/flags';
@@ -10,6 +12,9 @@ import { settingOf } from '../stage/input';
 import { hasFate, type Staged } from '../stage/staged';
 import { wasHeeded } from './unheeded';
 import type { Versions } from './versions';
+
+const LARGE_TABLE_ROWS = 500_000;
+const FEW_ROWS = 0.05;
 
 /** Where a stored version is: in the table, out of it for want of a listed key, or deleted by a mark. */
 export const StoredIn = { table: 0, unlisted: 1, marked: 2 } as const;
@@ -45,7 +50,14 @@ export async function fetchStored(
   if (run.state.has.removed && plan.strategy === 'upsert') {
     selects.push(select(`if(_marked, ${StoredIn.marked}, ${StoredIn.unlisted})`, false, byKey(table.removed)));
   }
-  return session.run(`create or replace temp table stored as ${selects.join('\nunion all ')}`);
+  const fetch = `create or replace temp table stored as ${selects.join('\nunion all ')}`;
+  const picksFew =
+    whole !== 'true' && !run.group && staged.read < table.rows * FEW_ROWS && table.rows > LARGE_TABLE_ROWS;
+  if (!picksFew || run.lessons.needsMemory) return session.run(fetch);
+  return runRecycling(session, fetch, table.names.length).catch((error: unknown) => {
+    if (!(error instanceof EngineError && error.detail.startsWith('Out of Memory'))) throw error;
+    return run.startAgainWith((lessons) => (lessons.needsMemory = true));
+  });
 }
 
 /**

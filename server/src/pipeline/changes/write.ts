@@ -140,19 +140,19 @@ async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet
   const unmatched = `temp.stored as t where t._at_stake and not ${isMatched}`;
   await session.run(
     `create or replace temp table leaving as
-     select t.*, v.outcome as _outcome from temp.stored as t join temp.verdicts as v on v._stored = t._row and ${oneOf('v.outcome', REPLACING)}
-     ${absent === 'go' ? `union all select t.*, 'absent' from ${unmatched}` : ''}`,
+     select t._row, t._place, v.outcome from temp.stored as t join temp.verdicts as v on v._stored = t._row and ${oneOf('v.outcome', REPLACING)}
+     ${absent === 'go' ? `union all select t._row, t._place, 'absent' from ${unmatched}` : ''}`,
   );
+  const isInTable = `_place = ${StoredIn.table}`;
   const [left] = await session.rows<{ marked: number; absent: number; rows: number; removed: number }>(
-    `select count(*) filter (_outcome = 'deleted' and _place = ${StoredIn.table}) as marked, count(*) filter (_outcome = 'absent') as absent,
-       count(*) filter (_place = ${StoredIn.table}) as "rows", count(*) filter (_place <> ${StoredIn.table}) as removed from temp.leaving`,
+    `select count(*) filter (outcome = 'deleted' and ${isInTable}) as marked, count(*) filter (outcome = 'absent') as absent,
+       count(*) filter (${isInTable}) as "rows", count(*) filter (not ${isInTable}) as removed from temp.leaving`,
   );
-  if (left?.rows)
-    await table.remove('rows', `select ${table.columnList} from temp.leaving where _place = ${StoredIn.table}`);
+  if (left?.rows) await table.remove('rows', `select ${table.columnList} ${leavingRows(isInTable)}`);
   if (left?.removed) {
     await table.remove(
       'removed',
-      `select ${table.columnList}, _place = ${StoredIn.marked} as _marked from temp.leaving where _place <> ${StoredIn.table}`,
+      `select ${table.columnList}, _place = ${StoredIn.marked} as _marked ${leavingRows(`not ${isInTable}`)}`,
     );
   }
   return {
@@ -160,4 +160,9 @@ async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet
     absent: left?.absent ?? 0,
     waiting: absent === 'wait' ? await session.count(unmatched) : 0,
   };
+}
+
+/** The stored rows that the last batch took out. `condition` may read their `_place` and `outcome`. */
+export function leavingRows(condition: string): string {
+  return `from temp.stored semi join (from temp.leaving where ${condition}) using (_row)`;
 }

@@ -1,7 +1,7 @@
 import { StoredIn } from '../changes/stored';
 import { LOSING, rowsWith, type VerdictCounts } from '../changes/verdicts';
 import type { Versions } from '../changes/versions';
-import type { Written } from '../changes/write';
+import { leavingRows, type Written } from '../changes/write';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import type { Staged } from '../stage/staged';
@@ -38,7 +38,7 @@ export async function recordVersions(
   if (written.absent > 0) {
     const fileDate = deliveries.lookUp('0', staged.input.deliveries.slice(-1), (delivery) => delivery.fileDate);
     left.push(
-      `select *, ${fileDate}::timestamp as _left_at from temp.leaving where _outcome = 'absent' and _place = ${StoredIn.table}`,
+      `select *, ${fileDate}::timestamp as _left_at ${leavingRows(`outcome = 'absent' and _place = ${StoredIn.table}`)}`,
     );
   }
   if (written.added > 0 || late || left.length > 0 || !run.state.has.history) {

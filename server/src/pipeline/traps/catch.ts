@@ -77,10 +77,9 @@ export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise
   const { session, journal, plan, number } = run;
   const items = trappedTable(plan.name);
   const byRule = `select rule, count(*) as n from (select unnest(rules) as rule from temp.caught) group by rule`;
-  const [caught] = await session.rows<Catch & { ids: number }>(
-    `select count(*) as "rows", count(distinct id) as ids,
-       count(*) filter (id not in (select id from ${items} where status = 'pending')) as fresh,
-       (select list({rule: rule, "rows": n}) from (${byRule})) as "byRule" from temp.caught`,
+  const [caught] = await session.rows<Catch & { ids: number; known: number }>(
+    `select count(*) as "rows", count(distinct id) as ids, count(i.status) as known, count(*) - count(*) filter (i.status = 'pending') as fresh,
+       (select list({rule: rule, "rows": n}) from (${byRule})) as "byRule" from temp.caught left join ${items} as i using (id)`,
   );
   if (caught && caught.ids < caught.rows) await joinCopies(run);
   // With no key to tell them apart, each arrival under `append` is one more row.
@@ -100,8 +99,10 @@ export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise
   if (changed > 0 && !isReadAgain) {
     const known = `${items} where id in (select id from temp.items where is_known)`;
     const columns = `${ITEM_COLUMNS}, ${KEPT_COLUMNS.join(', ')}`;
-    if (run.previous) await journal.keep('trapped', `from ${known}`);
-    await session.run(`delete from ${known}`);
+    if (caught?.known) {
+      await journal.keep('trapped', `from ${known}`);
+      await session.run(`delete from ${known}`);
+    }
     const insert = `insert into ${items} (id, status, _run, ${columns}) select id, 'pending', ${number}, ${columns} from temp.items`;
     await (changed > ORDERED_ITEMS ? session.runInAnyOrder(insert) : session.run(`${insert} order by _delivery, line`));
     run.hasChanged = true;

@@ -52,8 +52,10 @@ export abstract class TolerantParser extends EmbeddedActionsParser {
   /** Takes the token if it is next. A rule may ask for each type once. */
   protected accept(type: TokenType): IToken | undefined {
     const number = CALL_NUMBERS.get(type) ?? 0;
-    const token = this.option(number, () => this.consume(number, type));
-    return this.ACTION(() => token);
+    const take = (): IToken => this.consume(number, type);
+    // One look decides this, so only the record of the grammar needs an option, which is slow to work out.
+    if (this.RECORDING_PHASE) return void this.option(number, take);
+    return this.isNext(type) ? take() : undefined;
   }
 
   protected acceptAny(...types: TokenType[]): IToken | undefined {

@@ -17,7 +17,7 @@ export async function compareWithStored(run: LoadRun, versions: Versions, kind: 
     ? `${rows} as s join temp.stored as t on ${versions.sameKey('s', 't')}`
     : `${numbered(rows)} as s join ${numbered('temp.stored')} as t on s._hash = t._hash and s._copy = t._copy and s._part is not distinct from t._part`;
   await run.session.run(
-    `insert into temp.verdicts select s._row, s._fate, ${outcome(run, versions, kind)}, t._row from ${pairs}`,
+    `insert into temp.verdicts select s._row, s._fate, ${outcome(run, versions, kind)}, t._row, t._place from ${pairs}`,
   );
 }
 

@@ -60,7 +60,7 @@ export async function settleRivals(
         from (select r.*, bool_and(r._fate = ${Fate.valid} and not r._conflicts and not ${isOther}) over (partition by ${key} order by _rank) as _repeats from ranked as r) as r)`
     : 'ranked';
   await session.run(
-    `insert into temp.verdicts
+    `insert into temp.verdicts (_row, _fate, outcome)
      with rivals as (
        select s.*, ${content} as _values, ${versions.arrival('s._file')} as _arrival, ${onlyAdds ? isStored : 'false'} as _is_stored,
          (${oneOf('s._standing', APPROVED)}) is true as _is_approved
@@ -73,7 +73,7 @@ export async function settleRivals(
        select r.*, row_number() over ranking as _rank, first(r._values) over ranking as _winning_values, first(r._arrival) over ranking as _winning_arrival,
          (first(r._standing) over ranking = 'prevails') is true as _has_prevailed
        from compared as r window ranking as (partition by ${key} order by r._conflicts, r._is_dropped, ${preferred}))
-     select r._row, r._fate, case when r._conflicts then if(r._is_copy, 'superseded', 'duplicate') else ${loss} end, null
+     select r._row, r._fate, case when r._conflicts then if(r._is_copy, 'superseded', 'duplicate') else ${loss} end
      from ${winners} as r where r._conflicts or r._rank > 1`,
   );
 }
@@ -100,7 +100,7 @@ export async function stakeMovedKeys({ session }: LoadRun, versions: Versions): 
 /** Under `replace by`, a row loses when a later file of the same run holds its group. */
 export async function settleParts(run: LoadRun): Promise<void> {
   await run.session.run(
-    `insert into temp.verdicts select s._row, s._fate, 'superseded', null
+    `insert into temp.verdicts (_row, _fate, outcome) select s._row, s._fate, 'superseded'
      from temp.staged as s join temp.parts as p using (_part) where s._file < p._file and ${isUndecided('s')}`,
   );
 }

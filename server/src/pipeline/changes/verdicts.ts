@@ -13,10 +13,10 @@ export const LOSING: Outcome[] = ['superseded', 'stale', 'duplicate'];
 /** With these, the stored version goes. */
 export const REPLACING: Outcome[] = ['updated', 'returned', 'deleted'];
 
-/** `_row` is the staged row, and `_stored` the stored version that it met. */
+/** `_row` is the staged row, `_stored` the stored version that it met, and `_place` where that is. */
 export async function clearVerdicts(session: Session): Promise<void> {
   await session.run(
-    'create or replace temp table verdicts (_row bigint, _fate utinyint, outcome varchar, _stored bigint)',
+    'create or replace temp table verdicts (_row bigint, _fate utinyint, outcome varchar, _stored bigint, _place integer)',
   );
 }
 
@@ -33,12 +33,21 @@ export function isUndecided(row: string): string {
   return `${isLive(row)} and ${row}._row not in (select _row from temp.verdicts)`;
 }
 
+interface Tally {
+  fate: Fate;
+  outcome: Outcome;
+  place: number | null;
+  rows: number;
+}
+
 export class VerdictCounts {
-  private constructor(private readonly tallies: { fate: Fate; outcome: Outcome; rows: number }[]) {}
+  private constructor(private readonly tallies: Tally[]) {}
 
   static async read(session: Session): Promise<VerdictCounts> {
     return new VerdictCounts(
-      await session.rows('select _fate as fate, outcome, count(*) as "rows" from temp.verdicts group by all'),
+      await session.rows(
+        'select _fate as fate, outcome, _place as place, count(*) as "rows" from temp.verdicts group by all',
+      ),
     );
   }
 
@@ -48,5 +57,10 @@ export class VerdictCounts {
       (tally) => outcomes.includes(tally.outcome) && tally.fate === (fate ?? tally.fate),
     );
     return chosen.reduce((sum, { rows }) => sum + rows, 0);
+  }
+
+  /** Only those whose stored version is in this place. */
+  storedIn(place: number): VerdictCounts {
+    return new VerdictCounts(this.tallies.filter((tally) => tally.place === place));
   }
 }

@@ -23,7 +23,7 @@ export interface ChangeSet {
 export interface Written {
   /** Rows written to the table, the new versions of updated ones too. */
   added: number;
-  /** Rows that a delete mark took out, and rows that left because the source no longer has them. */
+  /** Rows that a delete mark took out, and those in `temp.absent` that left because the source no longer has them. */
   marked: number;
   absent: number;
   /** Absent rows that were not deleted yet. */
@@ -131,38 +131,30 @@ function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
 
 async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet): Promise<Omit<Written, 'added'>> {
   const { session, table } = run;
-  if (absent === 'stay' && verdicts.of(REPLACING) === 0) return NONE_REMOVED;
   // Under `mirror` a trapped row's key counts as present.
   const isMatched =
     run.plan.strategy === 'mirror'
       ? `exists (from temp.staged as s where ${hasFate('s', ...PRESENT)} and ${versions.sameKey('s', 't')})`
       : `t._row in ${rowsWith(['unchanged', 'updated'], '_stored')}`;
-  const unmatched = `temp.stored as t where t._at_stake and not ${isMatched}`;
-  await session.run(
-    `create or replace temp table leaving as
-     select t._row, t._place, v.outcome from temp.stored as t join temp.verdicts as v on v._stored = t._row and ${oneOf('v.outcome', REPLACING)}
-     ${absent === 'go' ? `union all select t._row, t._place, 'absent' from ${unmatched}` : ''}`,
-  );
-  const isInTable = `_place = ${StoredIn.table}`;
-  const [left] = await session.rows<{ marked: number; absent: number; rows: number; removed: number }>(
-    `select count(*) filter (outcome = 'deleted' and ${isInTable}) as marked, count(*) filter (outcome = 'absent') as absent,
-       count(*) filter (${isInTable}) as "rows", count(*) filter (not ${isInTable}) as removed from temp.leaving`,
-  );
-  if (left?.rows) await table.remove('rows', `select ${table.columnList} ${leavingRows(isInTable)}`);
-  if (left?.removed) {
+  const unmatched =
+    absent === 'stay'
+      ? 0
+      : await session.run(
+          `create or replace temp table absent as select _row from temp.stored as t where t._at_stake and not ${isMatched}`,
+        );
+  const going = absent === 'go' ? unmatched : 0;
+  const replaced = (place: string): string =>
+    `select _stored from temp.verdicts where ${oneOf('outcome', REPLACING)} and _place ${place}`;
+  const inTable = verdicts.storedIn(StoredIn.table);
+  if (inTable.of(REPLACING) + going > 0) {
+    const rows = [replaced(`= ${StoredIn.table}`), ...(going > 0 ? ['from temp.absent'] : [])].join(' union all ');
+    await table.remove('rows', `select ${table.columnList} from temp.stored where _row in (${rows})`);
+  }
+  if (verdicts.of(REPLACING) > inTable.of(REPLACING)) {
     await table.remove(
       'removed',
-      `select ${table.columnList}, _place = ${StoredIn.marked} as _marked ${leavingRows(`not ${isInTable}`)}`,
+      `select ${table.columnList}, _place = ${StoredIn.marked} as _marked from temp.stored where _row in (${replaced(`<> ${StoredIn.table}`)})`,
     );
   }
-  return {
-    marked: left?.marked ?? 0,
-    absent: left?.absent ?? 0,
-    waiting: absent === 'wait' ? await session.count(unmatched) : 0,
-  };
-}
-
-/** The stored rows that the last batch took out. `condition` may read their `_place` and `outcome`. */
-export function leavingRows(condition: string): string {
-  return `from temp.stored semi join (from temp.leaving where ${condition}) using (_row)`;
+  return { marked: inTable.of(['deleted']), absent: going, waiting: unmatched - going };
 }

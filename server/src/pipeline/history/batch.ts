@@ -1,7 +1,6 @@
-import { StoredIn } from '../changes/stored';
 import { LOSING, rowsWith, type VerdictCounts } from '../changes/verdicts';
 import type { Versions } from '../changes/versions';
-import { leavingRows, type Written } from '../changes/write';
+import type { Written } from '../changes/write';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import type { Staged } from '../stage/staged';
@@ -37,9 +36,7 @@ export async function recordVersions(
   }
   if (written.absent > 0) {
     const fileDate = deliveries.lookUp('0', staged.input.deliveries.slice(-1), (delivery) => delivery.fileDate);
-    left.push(
-      `select *, ${fileDate}::timestamp as _left_at ${leavingRows(`outcome = 'absent' and _place = ${StoredIn.table}`)}`,
-    );
+    left.push(`select *, ${fileDate}::timestamp as _left_at from temp.stored semi join temp.absent using (_row)`);
   }
   if (written.added > 0 || late || left.length > 0 || !run.state.has.history) {
     await syncHistory(run, {

@@ -7,7 +7,7 @@ import { fetchStored, listParts } from './changes/stored';
 import { noteUnheeded } from './changes/unheeded';
 import { clearVerdicts, LOSING, VerdictCounts } from './changes/verdicts';
 import { Versions } from './changes/versions';
-import { writeChanges } from './changes/write';
+import { storesHash, writeChanges } from './changes/write';
 import { Fate } from './evaluate/flags';
 import { recordVersions } from './history/batch';
 import { noticeTotals } from './intake/trailer';
@@ -44,7 +44,8 @@ export async function applyBatch(
   const isWhole = kind === 'whole';
   const isByGroup = kind !== 'pending' && run.plan.strategy === 'replace by';
   await enforceFailRules(run, staged);
-  await table.align({ uncompressed: await codeColumns(run, staged) });
+  const fingerprints = hash || storesHash(run) ? ['_hash'] : [];
+  await table.align({ uncompressed: [...(await codeColumns(run, staged)), ...fingerprints] });
   const versions = await Versions.of(run, untold(run, missing));
 
   run.step('comparing', 0.6, 0.7);

@@ -1,6 +1,7 @@
 import { Failure } from '../failure';
 import { identifier } from '../sql/quote';
 import { printsAlike, TEXT, typeAsWritten } from '../sql/types';
+import { definitionsOf } from '../warehouse/definitions';
 import { mainTable, ownTable } from '../warehouse/format';
 import { EngineError, type Session } from '../warehouse/session';
 import type { Column, Tally } from '../warehouse/state';
@@ -10,6 +11,9 @@ import type { LoadRun } from './load-run';
 
 /** Beside its values, a row has an id, the run that wrote it, its delivery, and a fingerprint where the strategy uses one. */
 export const OWN_COLUMNS = { _row: 'BIGINT', _run: 'INTEGER', _delivery: 'INTEGER', _hash: 'UBIGINT' };
+
+export const LARGE_ROWS = 500_000;
+const SMALL_SHARE = 0.03;
 
 /**
  * A load's table, and its twin `removed`. That has the keys that a delete mark took out (`_marked`), which older rows must
@@ -77,6 +81,11 @@ export class Table {
     return added && `A column \`${added}\` has been added to it`;
   }
 
+  /** Whether so many rows are a small part of a large table. */
+  dwarfs(rows: number): boolean {
+    return this.rows >= LARGE_ROWS && rows <= this.rows * SMALL_SHARE;
+  }
+
   typeOf(name: string): string | undefined {
     return this.types?.get(name);
   }
@@ -102,7 +111,8 @@ export class Table {
   async align({ needsRemoved = false, uncompressed = [] as string[] } = {}): Promise<void> {
     const { session, schema, state, plan } = this.run;
     const columns = schema.columns.filter(isShown);
-    if (!this.types) await session.run(`create table ${this.sql} (${definitionsOf(columns, uncompressed)})`);
+    if (!this.types)
+      await session.run(`create table ${this.sql} (${definitionsOf(storedColumns(columns), uncompressed)})`);
     for (const column of this.types ? columns : []) {
       if (!this.types?.has(column.name)) {
         for (const { sql } of this.places)
@@ -117,14 +127,14 @@ export class Table {
       !this.types || columns.some(({ name, type }) => !this.types?.has(name) || this.typeOf(name) !== type);
     this.types = types;
     if ((needsRemoved || plan.deleteWhen || plan.keysFrom) && !state.has.removed) {
-      await session.run(`create table ${this.removed} (${definitionsOf(columns)}, _marked boolean)`);
+      await session.run(`create table ${this.removed} (${definitionsOf(storedColumns(columns))}, _marked boolean)`);
       state.has.removed = true;
     }
   }
 
   /** Moves the stored rows that `query` gives, with all their columns, to the journal. */
-  async remove(purpose: 'rows' | 'removed', query: string): Promise<void> {
-    await this.run.journal.keep(purpose, query);
+  async remove(purpose: 'rows' | 'removed', query: string, { areFew = false } = {}): Promise<void> {
+    await this.run.journal.keep(purpose, query, { areFew });
     const from = purpose === 'rows' ? this.sql : this.removed;
     const deleted = await this.run.session.run(`delete from ${from} where _row in (select _row from (${query}))`);
     this.count(purpose, -deleted);
@@ -204,12 +214,7 @@ export function retypeSql(table: string, name: string, type: string): string {
   return `alter table ${table} alter ${identifier(name)} type ${type} using ${quickCast(`${identifier(name)}::varchar`, type)}`;
 }
 
-function definitionsOf(columns: Column[], uncompressed: string[] = []): string {
-  const all = [...columns.map(({ name, type }) => [name, type ?? TEXT] as const), ...Object.entries(OWN_COLUMNS)];
-  return all
-    .map(
-      ([name, type]) =>
-        `${identifier(name)} ${type}${uncompressed.includes(name) ? ' using compression uncompressed' : ''}`,
-    )
-    .join(', ');
+function storedColumns(columns: Column[]): { name: string; type: string }[] {
+  const own = Object.entries(OWN_COLUMNS).map(([name, type]) => ({ name, type }));
+  return [...columns.map(({ name, type = TEXT }) => ({ name, type })), ...own];
 }

@@ -11,7 +11,7 @@ import { OptionNeeded } from './part';
 export const LONGEST_RECORD = 16_000_000;
 
 /** Strings of this size are quick to make and to collect; one of a megabyte is neither. */
-const PIECE_BYTES = 1 << 16;
+export const PIECE_BYTES = 1 << 16;
 
 /** Takes the next bytes, or none at the end. Throws on bytes that the encoding does not have. */
 type Decode = (bytes?: Buffer) => string;

@@ -64,3 +64,11 @@ export class Layers {
     return `with ${[`step0 as (${base})`, ...steps].join(',\n')}\nselect ${columns.join(',\n  ')}\nfrom step${steps.length}${sorts ? ' order by _arrival' : ''}`;
   }
 }
+
+/**
+ * The same rows, for an insert of less than a row group. Several threads would each gather theirs and then copy them
+ * again, and a limit in percent is the one clause that keeps DuckDB to a single thread.
+ */
+export function serially(select: string): string {
+  return `${select} limit 100%`;
+}

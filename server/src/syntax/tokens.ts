@@ -1,22 +1,15 @@
-import {
-  createToken,
-  Lexer,
-  type CustomPatternMatcherFunc,
-  type IToken,
-  type ITokenConfig,
-  type TokenType,
-} from 'chevrotain';
+import { createToken, Lexer, type CustomPatternMatcherFunc, type IToken, type TokenType } from 'chevrotain';
 import { SPEC_LIMITS } from '../limits';
 import type { Span } from './expression';
 import { KEYWORDS, RESERVED_WORDS, type Keyword } from './keywords';
 
-/** Given the categories, `createToken` would work out all their members again for each new one. The lexer does so once. */
-function member(config: ITokenConfig, categories: TokenType[]): TokenType {
-  return Object.assign(createToken(config), { CATEGORIES: categories });
+/** Chevrotain takes plain objects. `createToken` would work out each one's categories, which the lexer does again for all. */
+function member(name: string, pattern: TokenType['PATTERN'], categories: TokenType[]): TokenType {
+  return { name, PATTERN: pattern, CATEGORIES: categories };
 }
 
 function category(name: string, ...categories: TokenType[]): TokenType {
-  return member({ name, pattern: Lexer.NA }, categories);
+  return member(name, Lexer.NA, categories);
 }
 
 /** Chevrotain drops a pattern's `u` flag, so patterns with Unicode classes are run from here. */
@@ -106,7 +99,7 @@ const SYMBOLS = {
 
 export type Spelling = Keyword | keyof typeof SYMBOLS;
 
-const symbols = Object.entries(SYMBOLS).map(([name, categories]) => member({ name, pattern: name }, categories));
+const symbols = Object.entries(SYMBOLS).map(([name, categories]) => member(name, name, categories));
 const keywords = new Map<string, TokenType>(
   KEYWORDS.map((word) => [word, category(word.toUpperCase(), RESERVED_WORDS.has(word) ? AnyName : FreeName)]),
 );

@@ -1,9 +1,14 @@
 import { createHash } from 'node:crypto';
+import { serially } from '../sql/compose';
 import { literal } from '../sql/quote';
+import { TEXT } from '../sql/types';
+import { definitionsOf } from './definitions';
 import { columnsOf, ownTable } from './format';
 import type { Session } from './session';
 
 export const RUNS_KEPT = 10;
+
+const UNTIL = { name: '_until', type: 'INTEGER' };
 
 export type Journalled = 'rows' | 'removed' | 'trapped' | 'history' | 'known';
 
@@ -23,19 +28,20 @@ export class Journal {
     private readonly tables: string[],
   ) {}
 
-  /** Call before the rows of `query` are changed or deleted. */
-  async keep(purpose: Journalled, query: string): Promise<void> {
+  /** Call before the rows of `query` are changed or deleted. The text of a few rows is not worth the time to compress. */
+  async keep(purpose: Journalled, query: string, { areFew = false } = {}): Promise<void> {
+    const columns = await columnsOf(this.session, query);
     // A table for each shape: old rows never have to fit a later one.
-    const shape = JSON.stringify(await columnsOf(this.session, query));
-    const name = `journal:${purpose}:${createHash('sha256').update(shape).digest('hex').slice(0, 8)}`;
-    const before = `select ${this.run} as _until, * from (${query}) where _run < ${this.run}`;
+    const shape = createHash('sha256').update(JSON.stringify(columns)).digest('hex').slice(0, 8);
+    const name = `journal:${purpose}:${shape}${areFew ? ':few' : ''}`;
     const table = ownTable(this.load, name);
-    if (this.tables.includes(name)) {
-      await this.session.run(`insert into ${table} ${before}`);
-    } else {
-      await this.session.run(`create table ${table} as ${before}`);
+    if (!this.tables.includes(name)) {
+      const texts = columns.filter(({ type }) => areFew && type === TEXT).map((column) => column.name);
+      await this.session.run(`create table ${table} (${definitionsOf([UNTIL, ...columns], texts)})`);
       this.tables.push(name);
     }
+    const before = `select ${this.run}, * from (${query}) where _run < ${this.run}`;
+    await this.session.run(`insert into ${table} ${areFew ? serially(before) : before}`);
   }
 
   /** Forgets all but the last runs that changed the load, and gives the oldest that is kept. */

@@ -1,8 +1,9 @@
 import type { Session } from './session';
 
-const SPARE_BYTES = 8 << 20;
+const BLOCK_BYTES = 1 << 18;
+const SPARE_BYTES = 4 << 20;
 /** A thread holds a block of each column that it reads, and one of each that it writes. */
-const BYTES_OF_COLUMN = 1 << 20;
+const BYTES_OF_COLUMN = 2 * BLOCK_BYTES;
 
 /**
  * Runs a statement that picks a few rows from all over a large table. DuckDB keeps every block that it reads until its

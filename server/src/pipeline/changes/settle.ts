@@ -20,7 +20,7 @@ export async function settleRivals(
   isReadAgain: boolean,
 ): Promise<void> {
   const { session, plan } = run;
-  if (staged.read > RANKED_AT_ONCE && (await areKeysDistinct(run, versions))) return;
+  if (await (staged.read > RANKED_AT_ONCE ? areKeysDistinct : doKeysRise)(run, versions)) return;
   const repeated = await session.run(
     `create or replace temp table repeated as select ${versions.keyOf('s')} from temp.staged as s where ${isLive('s')} group by all having count(*) > 1`,
   );
@@ -78,16 +78,16 @@ export async function settleRivals(
   );
 }
 
-/** Keys that rise from row to row cannot repeat, which takes next to no time to see. Other keys are counted. */
-export async function areKeysDistinct({ session }: LoadRun, { keyNames }: Versions): Promise<boolean> {
-  const rows = `temp.staged as s where ${isLive('s')}`;
+/** Keys that rise from row to row cannot repeat, which takes next to no time to see. */
+async function doKeysRise({ session }: LoadRun, { keyNames }: Versions): Promise<boolean> {
   const key = keyNames.length > 1 ? `row(${keyNames.join(', ')})` : keyNames.join();
-  const falls = `(select 1 from (select ${key} is null or ${key} <= lag(${key}) over () as falls from ${rows}) where falls limit 1)`;
-  if ((await session.count(falls)) === 0) return true;
-  return (
-    (await session.count(`(select 1 from ${rows} having count(distinct hash(${keyNames.join(', ')})) < count(*))`)) ===
-    0
-  );
+  const falls = `select ${key} is null or ${key} <= lag(${key}) over () as falls from temp.staged as s where ${isLive('s')}`;
+  return (await session.count(`(select 1 from (${falls}) where falls limit 1)`)) === 0;
+}
+
+export async function areKeysDistinct(run: LoadRun, versions: Versions): Promise<boolean> {
+  const repeats = `select 1 from temp.staged as s where ${isLive('s')} having count(distinct hash(${versions.keyNames.join(', ')})) < count(*)`;
+  return (await doKeysRise(run, versions)) || (await run.session.count(`(${repeats})`)) === 0;
 }
 
 /** Under `replace by`, a row draws its key's stored row into its own group, even if a later file then replaces that. */

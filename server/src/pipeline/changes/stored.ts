@@ -13,9 +13,6 @@ import { hasFate, type Staged } from '../stage/staged';
 import { wasHeeded } from './unheeded';
 import type { Versions } from './versions';
 
-const LARGE_TABLE_ROWS = 500_000;
-const FEW_ROWS = 0.05;
-
 /** Where a stored version is: in the table, out of it for want of a listed key, or deleted by a mark. */
 export const StoredIn = { table: 0, unlisted: 1, marked: 2 } as const;
 
@@ -51,8 +48,7 @@ export async function fetchStored(
     selects.push(select(`if(_marked, ${StoredIn.marked}, ${StoredIn.unlisted})`, false, byKey(table.removed)));
   }
   const fetch = `create or replace temp table stored as ${selects.join('\nunion all ')}`;
-  const picksFew =
-    whole !== 'true' && !run.group && staged.read < table.rows * FEW_ROWS && table.rows > LARGE_TABLE_ROWS;
+  const picksFew = whole !== 'true' && !run.group && table.dwarfs(staged.read);
   if (!picksFew || run.lessons.needsMemory) return session.run(fetch);
   return runRecycling(session, fetch, table.names.length).catch((error: unknown) => {
     if (!(error instanceof EngineError && error.detail.startsWith('Out of Memory'))) throw error;

@@ -1,5 +1,5 @@
 import { isDated } from '../../analysis/paths';
-import { oneOf } from '../../sql/compose';
+import { oneOf, serially } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import { Fate, PRESENT } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
@@ -30,6 +30,7 @@ export interface Written {
   waiting: number;
 }
 
+const SERIAL_ROWS = 100_000;
 /** Keeping more rows than this in their order leaves a core idle. `_row` has the order all the same. */
 const ORDERED_ROWS = 500_000;
 /** A backfill has many groups, and its table is not in the source's order anyway. */
@@ -45,7 +46,8 @@ export async function writeChanges(run: LoadRun, changes: ChangeSet): Promise<Wr
     verdicts.of([...LOSING, 'unchanged']) > 0 ? `and s._row not in ${rowsWith([...LOSING, 'unchanged'])}` : '';
   let added = 0;
   if (staged.count(Fate.valid) > 0) {
-    const insert = `insert into ${table.sql} (${table.columnList}) ${newRows(run, changes)} where s._fate = ${Fate.valid} ${held}`;
+    const rows = `${newRows(run, changes)} where s._fate = ${Fate.valid} ${held}`;
+    const insert = `insert into ${table.sql} (${table.columnList}) ${staged.read <= SERIAL_ROWS ? serially(rows) : rows}`;
     added = await table.insert('rows', insert, {
       inAnyOrder: staged.read > (run.group ? ORDERED_ROWS_OF_GROUP : ORDERED_ROWS),
     });
@@ -101,7 +103,7 @@ async function refreshHashes({ session, table }: LoadRun, { verdicts, versions, 
 }
 
 /** Fingerprints do not compress, so rows get theirs from the start only where most will need it. */
-function storesHash({ plan, schema, hasKey, goesByRepeats }: LoadRun): boolean {
+export function storesHash({ plan, schema, hasKey, goesByRepeats }: LoadRun): boolean {
   if (!hasKey) return plan.strategy !== 'append';
   return goesByRepeats && (isDated(plan.source.path) || schema.untracked.length > 0);
 }
@@ -146,9 +148,12 @@ async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet
   const replaced = (place: string): string =>
     `select _stored from temp.verdicts where ${oneOf('outcome', REPLACING)} and _place ${place}`;
   const inTable = verdicts.storedIn(StoredIn.table);
-  if (inTable.of(REPLACING) + going > 0) {
+  const leaving = inTable.of(REPLACING) + going;
+  if (leaving > 0) {
     const rows = [replaced(`= ${StoredIn.table}`), ...(going > 0 ? ['from temp.absent'] : [])].join(' union all ');
-    await table.remove('rows', `select ${table.columnList} from temp.stored where _row in (${rows})`);
+    await table.remove('rows', `select ${table.columnList} from temp.stored where _row in (${rows})`, {
+      areFew: table.dwarfs(leaving),
+    });
   }
   if (verdicts.of(REPLACING) > inTable.of(REPLACING)) {
     await table.remove(

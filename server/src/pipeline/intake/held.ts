@@ -1,6 +1,7 @@
 import { linesOfStart } from '../../sources/bytes';
 import { oneOf } from '../../sql/compose';
 import { literal } from '../../sql/quote';
+import { definitionsOf } from '../../warehouse/definitions';
 import type { Delivery } from '../../warehouse/deliveries';
 import { ownTable } from '../../warehouse/format';
 import { Fate } from '../evaluate/flags';
@@ -14,6 +15,10 @@ export interface Resent {
   before: Delivery;
 }
 
+const HELD_COLUMNS = [
+  { name: '_delivery', type: 'INTEGER' },
+  { name: '_hash', type: 'UBIGINT' },
+];
 const IS_DATA = `_fate not in (${Fate.aside}, ${Fate.blank})`;
 
 /** A fingerprint for each row of each file, in order. A file's old content is gone by the time that it is needed. */
@@ -25,7 +30,7 @@ export function heldTable(run: LoadRun): string {
 export async function keepWhatIsNew(run: LoadRun, staged: Staged): Promise<void> {
   const { session, state, deliveries, plan } = run;
   const held = heldTable(run);
-  if (!state.has.held) await session.run(`create table ${held} (_delivery integer, _hash ubigint)`);
+  if (!state.has.held) await session.run(`create table ${held} (${definitionsOf(HELD_COLUMNS, ['_hash'])})`);
   state.has.held = true;
   await session.run(`insert into ${held} select _file, _hash from temp.staged where ${IS_DATA}`);
 

@@ -1,9 +1,9 @@
 import { identifier } from '../../sql/quote';
 import { TEXT } from '../../sql/types';
 import type { LoadRun } from '../load-run';
+import { LARGE_ROWS } from '../table';
 import type { Staged } from './staged';
 
-const FEWEST_ROWS = 500_000;
 const SAMPLE_ROWS = 20_000;
 const LONGEST_BYTES = 12;
 const DISTINCT_SHARE = 0.95;
@@ -15,7 +15,7 @@ const DISTINCT_SHARE = 0.95;
  */
 export async function codeColumns({ session, schema, table }: LoadRun, staged: Staged): Promise<string[]> {
   const texts = schema.columns.filter(({ name, type }) => type === TEXT && staged.has(name)).map(({ name }) => name);
-  if (table.exists || staged.read < FEWEST_ROWS || texts.length === 0) return [];
+  if (table.exists || staged.read < LARGE_ROWS || texts.length === 0) return [];
   const tests = texts
     .map(identifier)
     .map(

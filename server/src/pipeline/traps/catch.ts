@@ -74,14 +74,21 @@ async function joinCopies({ session, plan }: LoadRun): Promise<void> {
 
 /** Makes the caught rows pending. The same row arriving again is the same item, with its new place. */
 export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise<Catch> {
-  const { session, journal, plan, number } = run;
-  const items = trappedTable(plan.name);
   const byRule = `select rule, count(*) as n from (select unnest(rules) as rule from temp.caught) group by rule`;
-  const [caught] = await session.rows<Catch & { ids: number; known: number }>(
+  const [caught] = (await run.session.rows(
     `select count(*) as "rows", count(distinct id) as ids, count(i.status) as known, count(*) - count(*) filter (i.status = 'pending') as fresh,
-       (select list({rule: rule, "rows": n}) from (${byRule})) as "byRule" from temp.caught left join ${items} as i using (id)`,
-  );
-  if (caught && caught.ids < caught.rows) await joinCopies(run);
+       (select list({rule: rule, "rows": n}) from (${byRule})) as "byRule" from temp.caught left join ${trappedTable(run.plan.name)} as i using (id)`,
+  )) as [Catch & { ids: number; known: number }];
+  if (caught.ids < caught.rows) await joinCopies(run);
+  if (caught.known > 0) await replaceItems(run, isRechecking);
+  else await addItems(run, 'temp.caught', ITEM_COLUMNS, caught.ids);
+  return caught;
+}
+
+/** For when some of the caught rows are items already. Those keep what reviewers gave them. */
+async function replaceItems(run: LoadRun, isRechecking: boolean): Promise<void> {
+  const { session, journal, plan } = run;
+  const items = trappedTable(plan.name);
   // With no key to tell them apart, each arrival under `append` is one more row.
   const addsUp = !run.hasKey && plan.strategy === 'append' && !isRechecking;
   const earlier = addsUp ? `if(i.status = 'pending' and i._delivery >= ${run.state.since}, i.occurrences, 0)` : '0';
@@ -96,16 +103,16 @@ export async function recordCaught(run: LoadRun, isRechecking: boolean): Promise
   // A database gives the rows of the lookback again in every run, which by itself changes nothing.
   const isReadAgain =
     run.readsDatabase && !addsUp && !run.hasChanged && (await session.count('temp.items where is_news')) === 0;
-  if (changed > 0 && !isReadAgain) {
-    const known = `${items} where id in (select id from temp.items where is_known)`;
-    const columns = `${ITEM_COLUMNS}, ${KEPT_COLUMNS.join(', ')}`;
-    if (caught?.known) {
-      await journal.keep('trapped', `from ${known}`);
-      await session.run(`delete from ${known}`);
-    }
-    const insert = `insert into ${items} (id, status, _run, ${columns}) select id, 'pending', ${number}, ${columns} from temp.items`;
-    await (changed > ORDERED_ITEMS ? session.runInAnyOrder(insert) : session.run(`${insert} order by _delivery, line`));
-    run.hasChanged = true;
-  }
-  return caught as Catch;
+  if (changed === 0 || isReadAgain) return;
+  const known = `${items} where id in (select id from temp.items where is_known)`;
+  if (run.previous) await journal.keep('trapped', `from ${known}`);
+  await session.run(`delete from ${known}`);
+  await addItems(run, 'temp.items', `${ITEM_COLUMNS}, ${KEPT_COLUMNS.join(', ')}`, changed);
+}
+
+async function addItems(run: LoadRun, from: string, columns: string, count: number): Promise<void> {
+  const { session, plan, number } = run;
+  const insert = `insert into ${trappedTable(plan.name)} (id, status, _run, ${columns}) select id, 'pending', ${number}, ${columns} from ${from}`;
+  await (count > ORDERED_ITEMS ? session.runInAnyOrder(insert) : session.run(`${insert} order by _delivery, line`));
+  run.hasChanged = true;
 }

@@ -3,7 +3,7 @@ import { decimalOf, TEXT } from '../../sql/types';
 import type { SourceFile } from '../files';
 import type { Proof } from '../part';
 import { chunksOf } from '../bytes';
-import { LONGEST_RECORD } from '../text';
+import { LONGEST_RECORD, PIECE_BYTES } from '../text';
 
 const WHOLE = String.raw`[1-9]\d*|0|-[1-9]\d*`;
 const DAY = String.raw`[1-9]\d\d\d-\d\d-\d\d`;
@@ -55,13 +55,12 @@ export class Prover implements Proof {
       // Blank lines are harmless at the very end, so the last line that is not blank waits with them.
       const last = chunk.findLastIndex((byte) => byte > 13);
       const end = last < 0 ? 0 : chunk.lastIndexOf(LINE_FEED, last) + 1;
-      if (end > start) {
-        const second = chunk.indexOf(LINE_FEED, start) + 1;
-        this.checkLines(rest + chunk.toString('latin1', start, second));
-        this.checkLines(chunk.toString('latin1', second, end));
-        rest = '';
+      while (start < end && this.isRegular) {
+        const next = chunk.indexOf(LINE_FEED, rest ? start : Math.min(start + PIECE_BYTES, end - 1)) + 1;
+        this.checkLines(rest + chunk.toString('latin1', start, next));
+        [rest, start] = ['', next];
       }
-      rest += chunk.toString('latin1', Math.max(start, end));
+      rest += chunk.toString('latin1', start);
       if (rest.length > LONGEST_RECORD) this.giveUp();
       if (!this.isRegular) return;
       yield;

@@ -25,8 +25,15 @@ export function npm(args, cwd = root) {
 /** The webviews, each a folder of client/pages. */
 export const PAGES = ['grid', 'picture', 'profile', 'reconciliation'];
 
-/** The packages that reach databases and S3. */
-export const DRIVERS = ['pg', 'pg-copy-streams', 'mysql2', '@photostructure/sqlite', '@aws-sdk/client-s3'];
+/** The large packages that only some specs need: those that reach databases and S3, and the one for old encodings. */
+export const DRIVERS = [
+  'iconv-lite',
+  'pg',
+  'pg-copy-streams',
+  'mysql2',
+  '@photostructure/sqlite',
+  '@aws-sdk/client-s3',
+];
 
 export function driverBundle(name) {
   return `drivers/${name.replace(/^@.*\//, '')}.js`;

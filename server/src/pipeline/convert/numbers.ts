@@ -5,7 +5,8 @@ import { type Reading, shown } from './reading';
 
 type Mark = '.' | ',';
 
-const GAPS = String.raw` '’\x{a0}\x{202f}`;
+const GAPS = String.raw` '\x{2019}\x{a0}\x{202f}`;
+const MINUS = String.raw`\-\x{2212}`;
 const SPACE = String.raw`[ \x{a0}\x{202f}]?`;
 const EXPONENT = String.raw`(?:[eE][-+]?\d{1,3})?`;
 const LEAD = String.raw`[1-9]\d{0,2}`;
@@ -31,8 +32,8 @@ function lossless(stated: Mark | undefined): string {
 /** Digits with a sign and a currency, in the places where people put them. */
 function framed(digits: string, currency: string | undefined): string {
   const amount = currency ? `(?:(?:${currency}${SPACE})?${digits}|${digits}${SPACE}${currency})` : digits;
-  const signInside = currency ? String.raw`|${currency}${SPACE}(?:[-−]${digits}|\(${digits}\))` : '';
-  return String.raw`(?:[-−+]${SPACE})?${amount}|${amount}${SPACE}-|\(${SPACE}${amount}${SPACE}\)${signInside}`;
+  const signInside = currency ? String.raw`|${currency}${SPACE}(?:[${MINUS}]${digits}|\(${digits}\))` : '';
+  return String.raw`(?:[${MINUS}+]${SPACE})?${amount}|${amount}${SPACE}-|\(${SPACE}${amount}${SPACE}\)${signInside}`;
 }
 
 /** `1,234` and `1.234` each have two readings. */

@@ -10,6 +10,8 @@ import type { Input } from '../stage/input';
 
 export interface PlainParts {
   parts: BoundPart[];
+  /** Goes on with the proof, for when DuckDB starts to read. */
+  proveRest: () => void;
   /** To be awaited once they are read. Starts the load again if they turned out less plain than they seemed. */
   confirm: () => Promise<void>;
 }
@@ -48,17 +50,18 @@ export async function withPlainFields(run: LoadRun, parts: BoundPart[], source: 
     typed.push({ part: part.inPlace?.typed(types) ?? part, names });
   }
   isReading = true;
-  const finished = (async () => {
+  let finished: Promise<void> | undefined;
+  const finish = async (): Promise<void> => {
     for (const steps of rests) while (!(await steps.next()).done);
-  })();
-  const confirm = async (): Promise<void> => {
-    await finished;
-    refuseIrregular();
   };
   // Whoever confirms meets the error.
-  finished.catch(() => undefined);
+  const proveRest = (): void => void (finished ??= finish()).catch(() => undefined);
+  const confirm = async (): Promise<void> => {
+    await (finished ??= finish());
+    refuseIrregular();
+  };
   if (parts.some(({ part }) => part.inPlace && !proofOf(run, part)?.isRegular)) await confirm();
-  return { parts: typed, confirm };
+  return { parts: typed, proveRest, confirm };
 }
 
 export function proofOf(run: LoadRun, part: Part): Proof | undefined {

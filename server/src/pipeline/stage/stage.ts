@@ -40,7 +40,9 @@ async function attempt(run: LoadRun, input: Input, recipe: Recipe): Promise<Stag
   try {
     const raw = plain ? rawRowsOf(run, plain.parts, input.source) : input.raw;
     const staged = new Staged(run, input, await evaluate(settingOf(run, { ...input, raw }), recipe));
-    await staged.fill();
+    const filling = staged.fill();
+    plain?.proveRest();
+    await filling;
     return staged;
   } finally {
     await plain?.confirm();

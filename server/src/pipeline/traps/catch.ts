@@ -40,7 +40,7 @@ export async function gatherCaught(
   );
   // Planning the words of every check takes longer than asking which ones are raised.
   const found = await staged.raisedIn('temp.picked', flags);
-  const raised = flags.filter((flag) => found.includes(flag) || flag.rule === DUPLICATE_KEY);
+  const raised = flags.filter((flag) => found.includes(flag) || (flag.rule === DUPLICATE_KEY && duplicates > 0));
   const why = reasons(
     staged,
     (flag) =>

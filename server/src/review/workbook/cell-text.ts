@@ -7,11 +7,11 @@ const MOST_CHARACTERS = 32_767;
 const MOST_LINE_FEEDS = 253;
 
 const KEPT_OF_LONG_TEXT = 32_000;
-const CUT = / \[… and [\d,]+ more characters, which a cell cannot hold\]/;
+const CUT = / \[\u2026 and [\d,]+ more characters, which a cell cannot hold\]/;
 
 /** Unicode has a picture for each ASCII control character, such as ␉ for a tab. */
 const FIRST_PICTURE = 0x2400;
-const PICTURES = /[\u2400-\u241f]|‹U\+[\da-f]+›/g;
+const PICTURES = /[\u2400-\u241f]|\u2039U\+[\da-f]+\u203a/g;
 /** The `_` is one that LibreOffice loses, in `_x005F_` and in `_x0041_x0042_`, however it is escaped. */
 const UNSHOWABLE = /[\p{Cc}\p{Noncharacter_Code_Point}\ufffd]|_(?=x0*5[fF]_|x[\da-fA-F]{1,4}_x[\da-fA-F]{1,4}_)/gu;
 

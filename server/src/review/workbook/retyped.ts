@@ -29,7 +29,7 @@ export function numberLikeness(value: number, text: string, mark: Mark): Likenes
 }
 
 function numberOf(text: string, mark: Mark): number {
-  const bare = text.replace(/[\p{Sc}\s'’]/gu, '').replace(/^\((.*)\)$|^(.*)-$/, '-$1$2');
+  const bare = text.replace(/[\p{Sc}\s'\u2019]/gu, '').replace(/^\((.*)\)$|^(.*)-$/, '-$1$2');
   const digits = bare.replace(mark === '.' ? /,(?=\d{3}(?!\d))/g : /\.(?=\d{3}(?!\d))/g, '');
   const spelling = mark === '.' ? /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?$/i : /^[-+]?(\d+,?\d*|,\d+)(e[-+]?\d+)?%?$/i;
   return spelling.test(digits) ? Number(digits.replace(',', '.').replace('%', 'e-2')) : NaN;

@@ -9,6 +9,7 @@ import { applyBatch, type BatchOptions } from './batch';
 import { areKeysDistinct } from './changes/settle';
 import { listParts } from './changes/stored';
 import { Versions } from './changes/versions';
+import type { Vouching } from './changes/write';
 import { meaningOf } from './columns/meaning';
 import { Fate } from './evaluate/flags';
 import { limitTrapped } from './guards';
@@ -69,7 +70,7 @@ export async function applyInGroups(
     );
 
   const groups = await sortIntoGroups(run, staged, options.hash, before?.reached);
-  const each: BatchOptions = { ...options, kind: 'more', hash: options.hash && 's._vouch' };
+  const each: BatchOptions = { ...options, kind: 'more', hash: options.hash && { sql: 's._vouch', join: '' } };
   const tallies = structuredClone({ counts: run.counts, traps: run.traps, warnings: run.warnings });
   const done = groups.flatMap(({ isDone }, place) => (isDone ? [place] : []));
   if (!run.takesSnapshots && changed.length > 0 && done.length > 0) {
@@ -146,7 +147,7 @@ async function sweep(
 async function sortIntoGroups(
   run: LoadRun,
   staged: Staged,
-  hash: string | undefined,
+  hash: Vouching | undefined,
   reached: string | undefined,
 ): Promise<Group[]> {
   const { session, schema, table, plan } = run;
@@ -175,7 +176,7 @@ async function sortIntoGroups(
     ? `if(s._fate = ${Fate.unkeyed}, ${place}, max(${place}) over (partition by ${versions.keyOf('s')}))`
     : place;
   await session.run(
-    `create or replace temp table grouped as select s.*, ${hash ?? 'null'} as _vouch, ${settled} as _group from temp.staged as s`,
+    `create or replace temp table grouped as select s.*, ${hash?.sql ?? 'null'} as _vouch, ${settled} as _group from temp.staged as s ${hash?.join ?? ''}`,
   );
   await session.run('drop table temp.staging');
   return groups.length > 0 ? groups : [{ start: null, isDone: staged.read > 0 }];

@@ -7,7 +7,7 @@ import { fetchStored, listParts } from './changes/stored';
 import { noteUnheeded } from './changes/unheeded';
 import { clearVerdicts, LOSING, VerdictCounts } from './changes/verdicts';
 import { Versions } from './changes/versions';
-import { storesHash, writeChanges } from './changes/write';
+import { storesHash, type Vouching, writeChanges } from './changes/write';
 import { Fate } from './evaluate/flags';
 import { recordVersions } from './history/batch';
 import { noticeTotals } from './intake/trailer';
@@ -25,8 +25,7 @@ export interface BatchOptions {
   missing: string[];
   /** Where a snapshot was staged only in part: a condition on the stored rows `t` that the rest does not vouch for. */
   unvouched?: string;
-  /** SQL for the fingerprint to store with staged row `s`. */
-  hash?: string;
+  hash?: Vouching;
   /** With `unvouched`, a condition on the pending items `i` that the staged rows speak for. */
   items?: string;
 }

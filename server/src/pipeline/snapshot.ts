@@ -8,6 +8,7 @@ import { listed } from '../words';
 import { applyInGroups } from './backfill';
 import { applyBatch } from './batch';
 import { Versions } from './changes/versions';
+import type { Vouching } from './changes/write';
 import { admitColumns } from './columns/admit';
 import { keySignature } from './columns/respec';
 import { PRESENT } from './evaluate/flags';
@@ -96,7 +97,7 @@ export async function applyChangedOrWhole(run: LoadRun, parts: BoundPart[], whol
 export async function applyWhole(
   run: LoadRun,
   input: Input,
-  hash: string | undefined,
+  hash: Vouching | undefined,
   onStaged?: () => Promise<void>,
 ): Promise<void> {
   const { table, schema, plan, state } = run;

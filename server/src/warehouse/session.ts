@@ -42,6 +42,8 @@ export class Session {
         storage_compatibility_version: 'v1.4.0',
         // An expression at the spec's own limit takes DuckDB two levels for each operator.
         max_expression_depth: '1200',
+        // A row group that is written as soon as it is full is still in the processor's cache, and its memory serves the next.
+        write_buffer_row_group_count: '1',
         ...(memory ? { memory_limit: memory } : {}),
       }),
     );

@@ -8,6 +8,12 @@ import { StoredIn } from './stored';
 import { LOSING, REPLACING, rowsWith, type VerdictCounts } from './verdicts';
 import type { Versions } from './versions';
 
+/** SQL for the fingerprint to store with staged row `s`, and the join that it needs. */
+export interface Vouching {
+  sql: string;
+  join: string;
+}
+
 export interface ChangeSet {
   staged: Staged;
   versions: Versions;
@@ -16,8 +22,8 @@ export interface ChangeSet {
   stored: number;
   /** What becomes of the stored rows at stake that nothing matched. */
   absent: 'stay' | 'wait' | 'go';
-  /** SQL for the fingerprint to store with staged row `s`, where the strategy has one of its own. */
-  hash?: string;
+  /** Where the strategy has a fingerprint of its own. */
+  hash?: Vouching;
 }
 
 export interface Written {
@@ -63,7 +69,7 @@ export async function writeChanges(run: LoadRun, changes: ChangeSet): Promise<Wr
        select ${kept}, _row, ${run.number}, _file, true from temp.staged as s where s._fate = ${Fate.mark} ${held}`,
     );
   }
-  if (changes.hash && changes.stored > 0) await refreshHashes(run, changes);
+  if (changes.hash && changes.stored > 0) await refreshHashes(run, changes, changes.hash);
   if (verdicts.of(['unchanged'], Fate.valid) > 0) {
     await markRepeated(run);
     await advanceDates(run);
@@ -90,11 +96,15 @@ async function advanceDates(run: LoadRun): Promise<void> {
 }
 
 /** A row vouches for the line that last confirmed it, and for none while its key is in conflict. */
-async function refreshHashes({ session, table }: LoadRun, { verdicts, versions, hash }: ChangeSet): Promise<void> {
+async function refreshHashes(
+  { session, table }: LoadRun,
+  { verdicts, versions }: ChangeSet,
+  hash: Vouching,
+): Promise<void> {
   if (verdicts.of(['unchanged', 'duplicate']) === 0) return;
   await session.run(
     `update ${table.sql} as t set _hash = fresh._hash from (
-       select v._stored, ${hash} as _hash from temp.verdicts as v join temp.staged as s using (_row) where v.outcome = 'unchanged'
+       select v._stored, ${hash.sql} as _hash from temp.verdicts as v join temp.staged as s using (_row) ${hash.join} where v.outcome = 'unchanged'
        union all select t._row, null from temp.stored as t
          semi join (from temp.staged where _row in ${rowsWith(['duplicate'])}) as s on ${versions.sameKey('s', 't')}
          where t._row not in ${rowsWith(['unchanged'], '_stored')}) as fresh
@@ -127,8 +137,8 @@ function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
   );
 
   const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${StoredIn.marked}`;
-  return `select ${[...values, 's._row', number, 's._file', hash ?? (storesHash(run) ? 's._hash' : 'null')].join(', ')}
-    from temp.staged as s ${kept.length > 0 ? before : ''}`;
+  return `select ${[...values, 's._row', number, 's._file', hash?.sql ?? (storesHash(run) ? 's._hash' : 'null')].join(', ')}
+    from temp.staged as s ${hash?.join ?? ''} ${kept.length > 0 ? before : ''}`;
 }
 
 async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet): Promise<Omit<Written, 'added'>> {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { BoundPart } from '../../sources/rows';
 import { fingerprint } from '../../sql/text';
+import type { Vouching } from '../changes/write';
 import { meaningOf } from '../columns/meaning';
 import type { LoadRun } from '../load-run';
 import type { Input } from '../stage/input';
@@ -19,8 +20,7 @@ export class Census {
     private readonly run: LoadRun,
     private readonly parts: BoundPart[],
     private readonly whole: Input,
-    /** SQL for the fingerprint of staged row `s`. A row with a warning has none, so that it is counted every time. */
-    readonly hash: string,
+    readonly hash: Vouching,
     readonly rows: number,
     /** How many lines DuckDB found in each file that was fingerprinted by them. */
     private readonly lines = new Map<number, number>(),
@@ -46,7 +46,7 @@ export class Census {
               `create or replace temp table census as select ${salted('r')} as _hash, r._hash as own from (${whole.raw.sql}) as r`,
             )
           : 0;
-      return new Census(run, parts, whole, `case when s._flags is null then ${salted('s')} end`, rows);
+      return new Census(run, parts, whole, vouching(salted('s')), rows);
     }
 
     let rows = 0;
@@ -71,8 +71,7 @@ export class Census {
     await session.run(
       `create or replace temp view census_lines as with placed as not materialized (select rowid - ${first?.row ?? 0} as place, _hash from temp.census) ${lines.join(' union all ')}`,
     );
-    const hash = '(select c._hash from temp.census_lines as c where c._file = s._file and c._line = s._line)';
-    return new Census(run, parts, whole, `case when s._flags is null then ${hash} end`, rows, counts);
+    return new Census(run, parts, whole, vouchingByLine('temp.census_lines'), rows, counts);
   }
 
   private get isOfLines(): boolean {
@@ -119,7 +118,7 @@ export class Census {
   }
 
   /** The chosen rows, with SQL for their fingerprints. */
-  async chosen(): Promise<{ input: Input; hash: string }> {
+  async chosen(): Promise<{ input: Input; hash: Vouching }> {
     const { run, whole } = this;
     if (!this.isOfLines) {
       const raw = { ...whole.raw, sql: `from (${whole.raw.sql}) where _hash in (select own from temp.chosen)` };
@@ -138,7 +137,16 @@ export class Census {
     }
     return {
       input: { ...whole, parts: [], raw: rawRowsOf(run, parts, whole.source) },
-      hash: this.hash.replace('temp.census_lines', 'temp.chosen'),
+      hash: vouchingByLine('temp.chosen'),
     };
   }
+}
+
+/** A row with a warning has no fingerprint, so that it is counted every time. */
+function vouching(hash: string, join = ''): Vouching {
+  return { sql: `case when s._flags is null then ${hash} end`, join };
+}
+
+function vouchingByLine(lines: string): Vouching {
+  return vouching('c._hash', `left join ${lines} as c on c._file = s._file and c._line = s._line`);
 }

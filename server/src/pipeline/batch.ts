@@ -51,6 +51,8 @@ export async function applyBatch(
   // A backfill has listed the parts of all its groups at once.
   if (isByGroup && isWhole) await listParts(run, staged);
   const stored = await fetchStored(run, staged, versions, isWhole ? (unvouched ?? 'true') : undefined);
+  // Most of the steps from here on leave a core idle.
+  run.deliveries.digestAhead(staged.input.deliveries);
   await clearVerdicts(session);
   if (run.hasKey) await settleRivals(run, staged, versions, run.options.full === true);
   if (isByGroup && run.hasKey) await stakeMovedKeys(run, versions);

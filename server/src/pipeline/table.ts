@@ -132,11 +132,15 @@ export class Table {
     }
   }
 
-  /** Moves the stored rows that `query` gives, with all their columns, to the journal. */
-  async remove(purpose: 'rows' | 'removed', query: string, { areFew = false } = {}): Promise<void> {
+  /** Moves the stored rows that `query` gives, with all their columns, to the journal. `ids` is a quicker query for their `_row`. */
+  async remove(
+    purpose: 'rows' | 'removed',
+    query: string,
+    { ids = `select _row from (${query})`, areFew = false } = {},
+  ): Promise<void> {
     await this.run.journal.keep(purpose, query, { areFew });
     const from = purpose === 'rows' ? this.sql : this.removed;
-    const deleted = await this.run.session.run(`delete from ${from} where _row in (select _row from (${query}))`);
+    const deleted = await this.run.session.run(`delete from ${from} where _row in (${ids})`);
     this.count(purpose, -deleted);
   }
 

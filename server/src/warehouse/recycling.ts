@@ -1,6 +1,8 @@
 import type { Session } from './session';
 
 const BLOCK_BYTES = 1 << 18;
+/** Longer values only make the result spill to disk. */
+const MOST_BYTES_OF_VALUE = 32;
 const SPARE_BYTES = 4 << 20;
 /** A thread holds a block of each column that it reads, and one of each that it writes. */
 const BYTES_OF_COLUMN = 2 * BLOCK_BYTES;
@@ -10,10 +12,16 @@ const BYTES_OF_COLUMN = 2 * BLOCK_BYTES;
  * memory is full, and fresh memory costs more than the reading does. Under a tight limit it uses the same few buffers
  * again. The statement may then run out of memory, where rows are very long.
  */
-export async function runRecycling(session: Session, sql: string, columns: number): Promise<number> {
+export async function runRecycling(
+  session: Session,
+  sql: string,
+  { rows, columns }: { rows: number; columns: number },
+): Promise<number> {
+  const inUse = `sum(memory_usage_bytes) filter (tag <> 'BASE_TABLE')`;
+  // The rows that it is matched with are in memory already, and the result is about as large.
+  const result = `least(${inUse}, ${rows * columns * MOST_BYTES_OF_VALUE})`;
   const [memory] = await session.rows<{ needed: number; allowed: number }>(
-    `select (2 * sum(memory_usage_bytes) filter (tag <> 'BASE_TABLE') + ${SPARE_BYTES}
-       + current_setting('threads') * ${columns * BYTES_OF_COLUMN})::bigint as needed,
+    `select (${inUse} + ${result} + ${SPARE_BYTES} + current_setting('threads') * ${columns * BYTES_OF_COLUMN})::bigint as needed,
        parse_formatted_bytes(current_setting('memory_limit')) as allowed from duckdb_memory()`,
   );
   return memory && memory.needed < memory.allowed ? session.runInMemoryOf(memory.needed, sql) : session.run(sql);

@@ -160,8 +160,9 @@ async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet
   const inTable = verdicts.storedIn(StoredIn.table);
   const leaving = inTable.of(REPLACING) + going;
   if (leaving > 0) {
-    const rows = [replaced(`= ${StoredIn.table}`), ...(going > 0 ? ['from temp.absent'] : [])].join(' union all ');
-    await table.remove('rows', `select ${table.columnList} from temp.stored where _row in (${rows})`, {
+    const ids = [replaced(`= ${StoredIn.table}`), ...(going > 0 ? ['from temp.absent'] : [])].join(' union all ');
+    await table.remove('rows', `select ${table.columnList} from temp.stored where _row in (${ids})`, {
+      ids,
       areFew: table.dwarfs(leaving),
     });
   }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+
 import type { BoundPart } from '../../sources/rows';
 import { fingerprint } from '../../sql/text';
 import type { Vouching } from '../changes/write';
@@ -94,19 +95,20 @@ export class Census {
     // Only of a quotient does DuckDB know the range, and it then keeps the sums in a plain array.
     const bucket = `(_hash // ${width})::integer`;
     const sides = `select _hash, 1 as sign from temp.census union all select _hash, -1 from ${table.sql}`;
-    const differing = `(select bitstring_agg(bucket, 0, ${2 ** bits - 1}) from temp.buckets)`;
-    const inDiffering = `_hash is null or get_bit(${differing}, ${bucket}) = 1`;
+    // As a subquery, the bits would be joined to every row.
+    const inDiffering = `_hash is null or get_bit(getvariable('differing'),  ${bucket}) = 1`;
     await session.run(
       `set perfect_ht_threshold = ${bits + 1};
        create or replace temp table buckets as select ${bucket} as bucket from (${sides}) group by bucket
          having sum(sign * ((_hash | ${width}) & (2 * ${width} - 1))::bigint) <> 0;
        reset perfect_ht_threshold;
-       create or replace temp table arriving as from ${this.table} where ${inDiffering};
-       create or replace temp table vouching as select _row, _hash from ${table.sql} where ${inDiffering};
-       create or replace temp table unvouched as select _row from temp.vouching anti join temp.arriving using (_hash)`,
+       set variable differing = (select bitstring_agg(bucket, 0, ${2 ** bits - 1}) from temp.buckets);
+       create or replace temp table unpaired as select a.*, v._row from (from ${this.table} where ${inDiffering}) as a
+         full join (select _row, _hash from ${table.sql} where ${inDiffering}) as v on a._hash = v._hash where a._hash is null or v._hash is null;
+       create or replace temp table unvouched as select _row from temp.unpaired where _row is not null`,
     );
     return session.run(
-      'create or replace temp table chosen as from temp.arriving anti join temp.vouching using (_hash)',
+      'create or replace temp table chosen as select * exclude (_row) from temp.unpaired where _row is null',
     );
   }
 
@@ -133,6 +135,7 @@ export class Census {
         JSON.parse(row?.lines ?? '[]') as number[],
         this.lines.get(part.delivery) ?? 0,
       );
+
       parts.push({ part: only ?? run.startAgainWith(({ irregular }) => irregular.add(part.file.absolute)), names });
     }
     return {

@@ -168,6 +168,14 @@ export class Deliveries {
     );
   }
 
+  /** Starts on the digests of these deliveries, to run beside DuckDB. `seal` meets any error. */
+  digestAhead(ids: number[]): void {
+    const files = ids.flatMap((id) => this.files.get(this.get(id)) ?? []);
+    (async () => {
+      for (const file of files) await digestOf(file);
+    })().catch(() => undefined);
+  }
+
   /** Fails if a file has changed since the run found it. Each is looked at once, when it has been read. */
   async seal(): Promise<void> {
     for (const [delivery, file] of [...this.files].filter(([{ digest }]) => digest === '')) {

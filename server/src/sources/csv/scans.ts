@@ -6,6 +6,7 @@ import { Transcript } from '../transcript';
 
 const DEFAULT_LINE_BYTES = 2_000_000;
 const SMALL_BUFFER_BYTES = 2_100_000;
+const LINES_BUFFER_BYTES = 16_000_000;
 const LARGE_BUFFER_BYTES = 64_000_000;
 
 /** Detection is off, and strict mode on: DuckDB reads the file just so, or fails. */
@@ -35,7 +36,7 @@ function bufferBytes(parts: Part[]): number {
 }
 
 export function linesSql(path: string, skip: number): string {
-  return `select line from read_csv(${pathLiteral(path)}, ${STRICT}, skip = ${skip}, buffer_size = ${4 * SMALL_BUFFER_BYTES}, delim = '', quote = '', escape = '', columns = {line: 'varchar'})`;
+  return `select line from read_csv(${pathLiteral(path)}, ${STRICT}, skip = ${skip}, buffer_size = ${LINES_BUFFER_BYTES}, delim = '', quote = '', escape = '', columns = {line: 'varchar'})`;
 }
 
 /** Reads the files where they are. It leaves `_line` empty: rows keep their order, and are counted once they are staged. */

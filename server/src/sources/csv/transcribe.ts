@@ -135,20 +135,31 @@ async function* pickLines(
   file: SourceFile,
   wanted: number[],
 ): AsyncGenerator<{ found: [number, string][]; passed: number }> {
-  let [line, index] = [1, 0];
+  const place = { line: 1, index: 0 };
   let begun = Buffer.alloc(0);
   for await (const chunk of chunksOf(file)) {
-    const found: [number, string][] = [];
-    let start = 0;
-    for (let end; (end = chunk.indexOf(LINE_FEED, start) + 1) > 0; start = end, line++) {
-      if (line !== wanted[index]) continue;
-      const text =
-        start === 0 ? Buffer.concat([begun, chunk.subarray(0, end)]).toString() : chunk.toString('utf8', start, end);
-      found.push([line, text]);
-      index++;
-    }
-    begun = Buffer.concat(start === 0 ? [begun, chunk] : [chunk.subarray(start)]);
-    yield { found, passed: line - 1 };
+    const second = chunk.indexOf(LINE_FEED) + 1;
+    const end = chunk.lastIndexOf(LINE_FEED) + 1;
+    const first = Buffer.concat([begun, second > 0 ? chunk.subarray(0, second) : chunk]);
+    const found =
+      second > 0 ? [first, chunk.subarray(second, end)].flatMap((lines) => pickAmong(lines, wanted, place)) : [];
+    begun = second > 0 ? Buffer.from(chunk.subarray(end)) : first;
+    yield { found, passed: place.line - 1 };
   }
+  const { line, index } = place;
   if (begun.length > 0) yield { found: line === wanted[index] ? [[line, begun.toString()]] : [], passed: line };
+}
+
+/** For whole lines. Moves `place` on: to the next line, and to the next one that is wanted. */
+function pickAmong(lines: Buffer, wanted: number[], place: { line: number; index: number }): [number, string][] {
+  const found: [number, string][] = [];
+  let { line, index } = place;
+  for (let start = 0, end; start < lines.length; start = end, line++) {
+    end = lines.indexOf(LINE_FEED, start) + 1;
+    if (line !== wanted[index]) continue;
+    found.push([line, lines.toString('utf8', start, end)]);
+    index++;
+  }
+  Object.assign(place, { line, index });
+  return found;
 }

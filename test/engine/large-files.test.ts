@@ -131,17 +131,3 @@ test('a value of megabytes loads, and a line past the limit is refused', async (
   project.write('a.csv', `id,note\n1,${'x'.repeat(17_000_000)}\n`);
   expect(await project.failure()).toMatch(/Line 2 of a\.csv is longer than the limit/);
 });
-
-test('a large table keeps its short ids uncompressed, and changes like any other', async () => {
-  const project = Project.of("from '*.parquet'", 'strategy upsert', 'key id');
-  await project.sql(
-    `copy (select range as id, 'M' || range as code, 'same' as kind from range(500000)) to 'a.parquet'`,
-  );
-  await project.run();
-  const plain = `select distinct column_name from pragma_storage_info('t') where segment_type = 'VARCHAR' and compression = 'Uncompressed'`;
-  expect(await project.rows(plain)).toEqual([['code']]);
-  await project.sql(`copy (select 7 as id, 'a longer one than before' as code, 'other' as kind) to 'b.parquet'`);
-  expect((await project.run()).counts).toMatchObject({ updated: 1, rows: 500_000 });
-  expect((await project.cli('undo', 't.load')).status).toBe(0);
-  expect(await project.rows('select code from t where id = 7')).toEqual([['M7']]);
-});

@@ -50,7 +50,7 @@ export async function fetchStored(
   const fetch = `create or replace temp table stored as ${selects.join('\nunion all ')}`;
   const picksFew = whole !== 'true' && !run.group && table.dwarfs(staged.read);
   if (!picksFew || run.lessons.needsMemory) return session.run(fetch);
-  return runRecycling(session, fetch, { rows: staged.read, columns: table.names.length }).catch((error: unknown) => {
+  return runRecycling(session, fetch, table.names.length).catch((error: unknown) => {
     if (!(error instanceof EngineError && error.detail.startsWith('Out of Memory'))) throw error;
     return run.startAgainWith((lessons) => (lessons.needsMemory = true));
   });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { converted, quickCast } from '../../server/src/pipeline/convert/convert';
 import { shortcut } from '../../server/src/pipeline/convert/shortcuts';
+import { study, studyIfPlain } from '../../server/src/pipeline/convert/study';
 import { literalList } from '../../server/src/sql/quote';
 import { withSession } from '../../server/src/warehouse/engine';
 
@@ -30,4 +31,23 @@ test.each([
   );
   expect(found.wrong).toBeNull();
   expect(found.taken).toBeGreaterThan(10);
+});
+
+test('values that pass for plain have no habit but the one that the full study finds', async () => {
+  const texts = [...NUMBERS, ...MOMENTS]
+    .filter((_, index) => index % 30 === 0)
+    .concat(sample(/^-?[0-9]{0,4}(\.[0-9]{0,5})?$/).slice(0, 150))
+    .concat(sample(/^20[0-9]{2}-[01][0-9]-[0-3][0-9]([ T]1[0-9]:00(:00\.5)?)?$/).slice(0, 50));
+  await withSession(async (session) => {
+    const valuesOf = (some) =>
+      `select text as name, 1 as _file, text, true as matters from unnest(${literalList(some)}) as texts(text)`;
+    const plain = [];
+    for (const text of texts) plain.push(...((await studyIfPlain(session, valuesOf([text]))) ?? []));
+    expect(plain.filter(({ point }) => point === 1).length).toBeGreaterThan(10);
+    expect(plain.length).toBeLessThan(texts.length);
+    const full = await study(session, valuesOf(plain.map(({ name }) => name)), undefined);
+    const none = { comma: null, dayFirst: null, monthFirst: null, currency: null, twoWay: null };
+    for (const { name, point } of plain)
+      expect(full.find((one) => one.name === name)).toMatchObject({ ...none, point });
+  });
 });

@@ -6,7 +6,7 @@ import { literal } from '../../sql/quote';
 import { decimalOf, familyOf, isNumeric, TEXT, typeAsWritten } from '../../sql/types';
 import type { Column } from '../../warehouse/state';
 import { wasShown } from '../convert/reading';
-import { study, type Study } from '../convert/study';
+import { study, type Study, studyIfPlain } from '../convert/study';
 import { UnsuitedTypes } from '../evaluate/values';
 import type { LoadRun } from '../load-run';
 import { firstType, widerType } from './infer';
@@ -41,7 +41,8 @@ export class Learner {
   async guess(newcomers: Column[]): Promise<void> {
     const open = newcomers.filter((column) => this.isOpen(column) && !this.raw.columns.get(column.name)?.native);
     if (open.length === 0) return;
-    const sample = await this.studyRaw(open, SAMPLE_ROWS);
+    const values = await this.rawValues(open, SAMPLE_ROWS);
+    const sample = (await this.learnIfPlain(open, values)) ? new Map<Column, Study>() : await this.studies(values);
     const isAll = (await this.run.session.count('temp.sample')) < SAMPLE_ROWS;
     this.sawCommas = [...sample.values()].some(
       ({ comma, point, spelled, total }) => comma !== null && point === null && spelled === total,
@@ -94,7 +95,7 @@ export class Learner {
 
   private async studyInFull(columns: Column[]): Promise<void> {
     if (columns.length === 0) return;
-    const studies = await this.studyRaw(columns);
+    const studies = await this.studies(await this.rawValues(columns));
     for (const column of columns) {
       this.known.add(column);
       if (this.run.schema.unproven.has(column.name)) column.type = undefined;
@@ -103,7 +104,20 @@ export class Learner {
     }
   }
 
-  private async studyRaw(columns: Column[], limit?: number): Promise<Map<Column, Study>> {
+  /** Declared columns have only habits to learn. Gives whether that was all. */
+  private async learnIfPlain(columns: Column[], values: string): Promise<boolean> {
+    const { schema, session } = this.run;
+    const areDeclared = columns.every((column) => column.type && schema.roleOf(column) === 'declared');
+    const found = areDeclared ? await studyIfPlain(session, values) : undefined;
+    for (const { name, point } of found ?? []) {
+      const column = schema.find(name);
+      if (column && isNumeric(column.type ?? TEXT)) noteHabit(column, 'point', point);
+    }
+    return found !== undefined;
+  }
+
+  /** A query as `study` takes it. */
+  private async rawValues(columns: Column[], limit?: number): Promise<string> {
     const present = columns.filter(({ name }) => this.raw.columns.has(name));
     let rows = `select _file, [${present.map(({ name }) => `${rawName(name)}::varchar`).join(', ')}]::varchar[] as texts from (${this.raw.sql}) where _aside is null`;
     if (limit !== undefined) {
@@ -111,9 +125,7 @@ export class Learner {
       rows = 'from temp.sample';
     }
     const names = `[${present.map(({ name }) => literal(name)).join(', ')}]::varchar[]`;
-    return this.studies(
-      `select unnest(${names}) as name, _file, unnest(texts) as text, true as matters from (${rows})`,
-    );
+    return `select unnest(${names}) as name, _file, unnest(texts) as text, true as matters from (${rows})`;
   }
 
   private async studies(values: string): Promise<Map<Column, Study>> {
@@ -141,17 +153,14 @@ export class Learner {
       );
       if (!this.run.table.wouldChangeKeys(column, wider)) this.retype(column, wider);
     }
-    const note = (habit: 'dayFirst' | 'monthFirst' | 'point' | 'comma', since: number | null): void => {
-      if (since !== null) column.habits[habit] = Math.min(since, column.habits[habit] ?? since);
-    };
     if (familyOf(column.type ?? TEXT) === 'moment') {
-      note('dayFirst', found.dayFirst);
-      note('monthFirst', found.monthFirst);
+      noteHabit(column, 'dayFirst', found.dayFirst);
+      noteHabit(column, 'monthFirst', found.monthFirst);
     } else if (isNumeric(column.type ?? TEXT) && (role === 'declared' || role === 'date')) {
-      note('point', found.point);
-      note('comma', found.comma);
+      noteHabit(column, 'point', found.point);
+      noteHabit(column, 'comma', found.comma);
       // A number that a program wrote has a point, whatever the texts beside it have.
-      if (this.raw.hasTypedNumbers) note('point', found.comma);
+      if (this.raw.hasTypedNumbers) noteHabit(column, 'point', found.comma);
       if (found.currency !== null) column.habits.currency ??= found.currency;
     }
   }
@@ -228,6 +237,14 @@ export class Learner {
       `${where} could be day first or month first, and the column's other values do not settle it. Declare \`column ${column.name} ${typeAsWritten(column.type ?? TEXT)} ${dayFirst}\`, or \`${monthFirst}\`.`,
     );
   }
+}
+
+function noteHabit(
+  { habits }: Column,
+  habit: 'dayFirst' | 'monthFirst' | 'point' | 'comma',
+  since: number | null,
+): void {
+  if (since !== null) habits[habit] = Math.min(since, habits[habit] ?? since);
 }
 
 /** A database's numbers that have no scale of their own come as the widest whole number, and their values settle one. */

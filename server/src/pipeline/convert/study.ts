@@ -36,6 +36,25 @@ export interface Study {
   twoWay: { kind: 'date' | 'number'; delivery: number; text: string }[] | null;
 }
 
+/** Three decimals could be thousands. */
+const PLAIN_FRACTION = String.raw`-?\d{1,38}\.(?:\d\d?|\d{4,38})`;
+const PLAIN = String.raw`${PLAIN_FRACTION}|-?\d{0,38}|\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?`;
+
+/**
+ * Where all values are plain numbers or ISO dates, their only habit is the point, and this is far quicker than `study`.
+ * Nothing where one is not.
+ */
+export async function studyIfPlain(
+  session: Session,
+  values: string,
+): Promise<Pick<Study, 'name' | 'point'>[] | undefined> {
+  const found = await session.rows<Pick<Study, 'name' | 'point'> & { isPlain: boolean }>(
+    `select name, min(_file) filter (${matches('text', PLAIN_FRACTION)}) as point, bool_and(${matches('text', PLAIN)}) as "isPlain"
+     from (${values}) where text is not null group by name`,
+  );
+  return found.every(({ isPlain }) => isPlain) ? found : undefined;
+}
+
 /** `values` is a query with `name`, `_file` and `text`, and `matters`: false in a row that is left out anyway. */
 export async function study(session: Session, values: string, decimal: '.' | ',' | undefined): Promise<Study[]> {
   const layers = new Layers(

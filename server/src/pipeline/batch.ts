@@ -7,7 +7,7 @@ import { fetchStored, listParts } from './changes/stored';
 import { noteUnheeded } from './changes/unheeded';
 import { clearVerdicts, LOSING, VerdictCounts } from './changes/verdicts';
 import { Versions } from './changes/versions';
-import { storesHash, type Vouching, writeChanges } from './changes/write';
+import { type Vouching, writeChanges } from './changes/write';
 import { Fate } from './evaluate/flags';
 import { recordVersions } from './history/batch';
 import { noticeTotals } from './intake/trailer';
@@ -43,8 +43,7 @@ export async function applyBatch(
   const isWhole = kind === 'whole';
   const isByGroup = kind !== 'pending' && run.plan.strategy === 'replace by';
   await enforceFailRules(run, staged);
-  const fingerprints = hash || storesHash(run) ? ['_hash'] : [];
-  await table.align({ uncompressed: [...(await codeColumns(run, staged)), ...fingerprints] });
+  await table.align({ uncompressed: await codeColumns(run, staged) });
   const versions = await Versions.of(run, untold(run, missing));
 
   run.step('comparing', 0.6, 0.7);

@@ -3,7 +3,6 @@ import type { SourceFile } from '../sources/files';
 import type { BoundPart } from '../sources/rows';
 import { counted } from '../words';
 import { Versions } from './changes/versions';
-
 import { Fate } from './evaluate/flags';
 import { syncHistory } from './history/sync';
 import { chooseKeyList } from './intake/choose';

@@ -1,3 +1,4 @@
+import { isDated } from '../analysis/paths';
 import type { LoadPlan, Upstream } from '../analysis/plan';
 import type { Counts, LoadReport, RunOptions, WarningCount } from '../protocol';
 import type { Proof } from '../sources/part';
@@ -179,6 +180,12 @@ export class LoadRun {
   /** Whether a stored row is as recent as the last file that repeated it. */
   get goesByRepeats(): boolean {
     return this.plan.strategy === 'upsert' || this.plan.strategy === 'replace by';
+  }
+
+  /** Fingerprints do not compress, so rows get theirs from the start only where most will need it. */
+  get storesHash(): boolean {
+    if (!this.hasKey) return this.plan.strategy !== 'append';
+    return this.goesByRepeats && (isDated(this.plan.source.path) || this.schema.untracked.length > 0);
   }
 
   /** Under `once`, from the end of the first load. */

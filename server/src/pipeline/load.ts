@@ -3,7 +3,6 @@ import type { LoadReport } from '../protocol';
 import { plainly } from '../warehouse/machine';
 import { readRecords, type Records } from '../warehouse/records';
 import { recordIfPossible, recordRun } from '../warehouse/runs';
-
 import { createTrappedTable } from '../warehouse/trapped';
 import { Deliveries } from './intake/deliveries';
 import { pruneHeld } from './intake/held';

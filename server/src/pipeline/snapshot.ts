@@ -15,7 +15,6 @@ import { PRESENT } from './evaluate/flags';
 import { Guards } from './guards';
 import { syncWholeHistory } from './history/sync';
 import { Census } from './intake/census';
-
 import { withInPlace } from './intake/plain';
 import { inputOf, readParts } from './intake/read';
 import type { LoadRun } from './load-run';

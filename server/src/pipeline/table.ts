@@ -111,8 +111,8 @@ export class Table {
   async align({ needsRemoved = false, uncompressed = [] as string[] } = {}): Promise<void> {
     const { session, schema, state, plan } = this.run;
     const columns = schema.columns.filter(isShown);
-    if (!this.types)
-      await session.run(`create table ${this.sql} (${definitionsOf(storedColumns(columns), uncompressed)})`);
+    const plain = this.run.storesHash || plan.strategy === 'mirror' ? [...uncompressed, '_hash'] : uncompressed;
+    if (!this.types) await session.run(`create table ${this.sql} (${definitionsOf(storedColumns(columns), plain)})`);
     for (const column of this.types ? columns : []) {
       if (!this.types?.has(column.name)) {
         for (const { sql } of this.places)

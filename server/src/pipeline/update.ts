@@ -1,5 +1,4 @@
 import { Failure } from '../failure';
-
 import { refuseLacking } from './columns/admit';
 import { respec } from './columns/respec';
 import { Schema } from './columns/schema';

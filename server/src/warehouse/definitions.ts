@@ -1,6 +1,6 @@
 import { identifier } from '../sql/quote';
 
-/** Loadspec's own columns that have long runs of one value. Untold, DuckDB would try every way to compress them. */
+/** Loadspec's own columns that have long runs of one value, or of none. Untold, DuckDB would try every way to compress them. */
 const REPEATING = ['_run', '_until', '_delivery', '_hash'];
 
 /** The columns of a new table in the warehouse, for `create table`. */

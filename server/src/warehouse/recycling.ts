@@ -1,7 +1,6 @@
 import type { Session } from './session';
 
 const BLOCK_BYTES = 1 << 18;
-
 const SPARE_BYTES = 4 << 20;
 /** A thread holds a block of each column that it reads, and one of each that it writes. */
 const BYTES_OF_COLUMN = 2 * BLOCK_BYTES;

@@ -47,10 +47,10 @@ export async function fetchStored(
   if (run.state.has.removed && plan.strategy === 'upsert') {
     selects.push(select(`if(_marked, ${StoredIn.marked}, ${StoredIn.unlisted})`, false, byKey(table.removed)));
   }
-  const fetch = `create or replace temp table stored as ${selects.join('\nunion all ')}`;
+  const statement = `create or replace temp table stored as ${selects.join('\nunion all ')}`;
   const picksFew = whole !== 'true' && !run.group && table.dwarfs(staged.read);
-  if (!picksFew || run.lessons.needsMemory) return session.run(fetch);
-  return runRecycling(session, fetch, table.names.length).catch((error: unknown) => {
+  if (!picksFew || run.lessons.needsMemory) return session.run(statement);
+  return runRecycling(session, statement, table.names.length).catch((error: unknown) => {
     if (!(error instanceof EngineError && error.detail.startsWith('Out of Memory'))) throw error;
     return run.startAgainWith((lessons) => (lessons.needsMemory = true));
   });

@@ -1,4 +1,3 @@
-import { isDated } from '../../analysis/paths';
 import { oneOf, serially } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import { Fate, PRESENT } from '../evaluate/flags';
@@ -36,6 +35,7 @@ export interface Written {
   waiting: number;
 }
 
+/** Less than a row group. */
 const SERIAL_ROWS = 100_000;
 /** Keeping more rows than this in their order leaves a core idle. `_row` has the order all the same. */
 const ORDERED_ROWS = 500_000;
@@ -112,15 +112,9 @@ async function refreshHashes(
   );
 }
 
-/** Fingerprints do not compress, so rows get theirs from the start only where most will need it. */
-export function storesHash({ plan, schema, hasKey, goesByRepeats }: LoadRun): boolean {
-  if (!hasKey) return plan.strategy !== 'append';
-  return goesByRepeats && (isDated(plan.source.path) || schema.untracked.length > 0);
-}
-
 /** By its fingerprint, a row that a file has repeated is later found among what that file held. */
 async function markRepeated(run: LoadRun): Promise<void> {
-  if (!run.state.has.held || !run.goesByRepeats || storesHash(run)) return;
+  if (!run.state.has.held || !run.goesByRepeats || run.storesHash) return;
   await run.session.run(
     `update ${run.table.sql} as t set _hash = s._hash from temp.verdicts as v join temp.staged as s using (_row)
      where v.outcome = 'unchanged' and t._row = v._stored and t._hash is distinct from s._hash`,
@@ -137,7 +131,7 @@ function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
   );
 
   const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${StoredIn.marked}`;
-  return `select ${[...values, 's._row', number, 's._file', hash?.sql ?? (storesHash(run) ? 's._hash' : 'null')].join(', ')}
+  return `select ${[...values, 's._row', number, 's._file', hash?.sql ?? (run.storesHash ? 's._hash' : 'null')].join(', ')}
     from temp.staged as s ${hash?.join ?? ''} ${kept.length > 0 ? before : ''}`;
 }
 

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-
 import type { BoundPart } from '../../sources/rows';
 import { fingerprint } from '../../sql/text';
 import type { Vouching } from '../changes/write';
@@ -96,7 +95,7 @@ export class Census {
     const bucket = `(_hash // ${width})::integer`;
     const sides = `select _hash, 1 as sign from temp.census union all select _hash, -1 from ${table.sql}`;
     // As a subquery, the bits would be joined to every row.
-    const inDiffering = `_hash is null or get_bit(getvariable('differing'),  ${bucket}) = 1`;
+    const inDiffering = `_hash is null or get_bit(getvariable('differing'), ${bucket}) = 1`;
     await session.run(
       `set perfect_ht_threshold = ${bits + 1};
        create or replace temp table buckets as select ${bucket} as bucket from (${sides}) group by bucket
@@ -135,7 +134,6 @@ export class Census {
         JSON.parse(row?.lines ?? '[]') as number[],
         this.lines.get(part.delivery) ?? 0,
       );
-
       parts.push({ part: only ?? run.startAgainWith(({ irregular }) => irregular.add(part.file.absolute)), names });
     }
     return {

@@ -1,5 +1,4 @@
 import { Failure } from '../../failure';
-
 import type { Delivery } from '../../warehouse/deliveries';
 import { counted } from '../../words';
 import { Fate } from '../evaluate/flags';

@@ -1,5 +1,4 @@
 import type { FileSource } from '../../analysis/plan';
-
 import { withoutCopies } from '../../sources/fetch';
 import type { InPlace, Part, Proof } from '../../sources/part';
 import type { BoundPart } from '../../sources/rows';

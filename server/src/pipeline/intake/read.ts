@@ -5,7 +5,6 @@ import type { SourceFile } from '../../sources/files';
 import type { HeaderClues } from '../../sources/part';
 import { SourceReader } from '../../sources/reader';
 import { type BoundPart, type RawRows, rowsOf } from '../../sources/rows';
-
 import { declareTypes, refuseLacking } from '../columns/admit';
 import type { Schema } from '../columns/schema';
 import type { LoadRun } from '../load-run';
@@ -69,7 +68,6 @@ export async function* readParts(
       notify(`${file.path} is empty, so it has no rows.`);
       continue;
     }
-
     const headers = part.fields.map(({ header }) => header);
     const names = schema.bind(headers);
     if (part.format !== 'json') refuseLacking(schema.lacking(names, needed), names, file);

@@ -55,7 +55,7 @@ export async function gatherCaught(
   await run.session.run(
     `create or replace temp table caught as
      select s._item as id, ${why}, ${content}::json as content, ${keyText(run)} as key, ${versions.dateOf('s')}::varchar as date,
-       s._part as part, s._line as line, s._file as _delivery, s._hash, s._row,  1::bigint as occurrences,
+       s._part as part, s._line as line, s._file as _delivery, s._hash, s._row, 1::bigint as occurrences,
        ${untracked.length > 0 ? `[${own}]` : 'null::json[]'} as copies from ${rows} as s`,
   );
 }

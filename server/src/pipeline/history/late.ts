@@ -23,7 +23,9 @@ export async function findLate(run: LoadRun, versions: Versions, verdicts: Verdi
     ? `exists (from ${historyTable(plan.name)} as h where ${versions.sameKey('h', 'r')} and h.valid_from > ${own})`
     : 'false';
   const hasLost = oneOf('r._outcome', ['superseded', 'stale']);
-  const isLate = `(${hasLost} or r._outcome = 'unchanged' and (r._marked or ${precedes}))`;
+  // A snapshot's row loses to a stored one only where review has just let both out, and they are of one moment.
+  const isEarlier = run.takesSnapshots ? `${hasLost} and r._stored is null` : hasLost;
+  const isLate = `(${isEarlier} or r._outcome = 'unchanged' and (r._marked or ${precedes}))`;
   // An undated row is older than any date, whenever it came.
   const date = versions.dateOf('r');
   const hasPlace =
@@ -35,7 +37,7 @@ export async function findLate(run: LoadRun, versions: Versions, verdicts: Verdi
     order by (${oneOf('r._standing', APPROVED)}) is true desc, (${hasLost}) is true, r._row ${plan.duplicates === 'last' ? 'desc' : 'asc'}`;
   const found = await session.run(
     `create or replace temp table late_versions as
-     with judged as (select r.*, v.outcome as _outcome from ${LIVE_ROWS} as r left join temp.verdicts as v using (_row)),
+     with judged as (select r.*, v.outcome as _outcome, v._stored from ${LIVE_ROWS} as r left join temp.verdicts as v using (_row)),
        losers as (from judged as r where ${isLate} and ${hasPlace})
      from (from judged as r semi join losers as l on ${versions.sameKey('r', 'l')} qualify row_number() over (${rivals}) = 1)
      where _row in (select _row from losers)`,

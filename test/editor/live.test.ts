@@ -60,8 +60,8 @@ test('a hint shows its rows, and leads to the line of each', async () => {
 
 test("a column's values are offered, and shown as text", async () => {
   await ui.goTo(8, 30);
-  await page.keyboard.type(' and regi');
-  await ui.suggestions().getByText('text: south').waitFor();
+  await page.keyboard.type(' and regi', { delay: 100 });
+  await ui.awaitSuggestion(ui.suggestions().getByText('text: south'));
   await ui.screenshot('live columns');
   await page.keyboard.type('on = ');
   await page.keyboard.press('Control+Space');

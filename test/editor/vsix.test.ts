@@ -20,14 +20,8 @@ async function typeClause(text) {
 
 const expectLine = (pattern) => eventually(ui.tree).toContainEqual(expect.stringMatching(pattern));
 
-/** On a busy machine the editor may drop a list that comes while keys are still being typed, so it is asked for again. */
-async function suggested(label) {
-  const row = page.locator('.suggest-widget .monaco-list-row.focused', { hasText: label });
-  await row.waitFor({ timeout: 5000 }).catch(async () => {
-    await page.keyboard.press('Control+Space');
-    await row.waitFor();
-  });
-}
+const suggested = (label) =>
+  ui.awaitSuggestion(page.locator('.suggest-widget .monaco-list-row.focused', { hasText: label }));
 
 describe('the claims sample', () => {
   openEditorOn({}, 'claims');

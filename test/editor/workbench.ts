@@ -33,6 +33,12 @@ export function workbenchOf(page) {
     },
     hover: () => page.locator('.monaco-hover:visible'),
     suggestions: () => page.locator('.suggest-widget.visible'),
+    /** On a busy machine the editor may drop a list that comes while keys are still being typed, so it is asked for again. */
+    awaitSuggestion: (suggestion) =>
+      suggestion.waitFor({ timeout: 5000 }).catch(async () => {
+        await page.keyboard.press('Control+Space');
+        await suggestion.waitFor();
+      }),
     command: (title) => quickInput(`>${title}`, title),
     lens: (title) => page.locator('.codelens-decoration a').getByText(title, { exact: true }).first(),
     pick: (label) => page.locator('.quick-input-list .label-name').getByText(label, { exact: true }).first().click(),

@@ -67,7 +67,7 @@ export class Layers {
 
 /**
  * The same rows, for an insert of less than a row group. Several threads would each gather theirs and then copy them
- * again, and a limit in percent is the one clause that keeps DuckDB to a single thread.
+ * again, and a limit in percent keeps DuckDB to a single thread.
  */
 export function serially(select: string): string {
   return `${select} limit 100%`;

@@ -103,13 +103,12 @@ export class Session {
   /** Asked on a second connection, because an error there does not end the open transaction. */
   async describe(query: string): Promise<{ name: string; type: string }[]> {
     const connection = await this.second();
-    const columns = await this.perform(() => rowsOf<Described>(connection, `describe ${query}`));
-    return columns.map(({ column_name: name, column_type: type }) => ({ name, type }));
+    return this.perform(() => describeOn(connection, query));
   }
 
   /** The same inside the open transaction, for a query that reads the warehouse. */
   describeHere(query: string): Promise<{ name: string; type: string }[]> {
-    return this.rows(`select column_name as name, column_type as type from (describe ${query})`);
+    return this.perform(() => describeOn(this.connection, query));
   }
 
   /** A single `select`, a piece at a time: first its column names, then its rows, as DuckDB casts them to text. */
@@ -169,9 +168,9 @@ export class Session {
   }
 }
 
-interface Described {
-  column_name: string;
-  column_type: string;
+async function describeOn(connection: DuckDBConnection, query: string): Promise<{ name: string; type: string }[]> {
+  const columns = await rowsOf<{ column_name: string; column_type: string }>(connection, `describe ${query}`);
+  return columns.map(({ column_name: name, column_type: type }) => ({ name, type }));
 }
 
 /** The result is whole in memory, so its chunks are taken without a trip to another thread for each. */

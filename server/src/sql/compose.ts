@@ -15,7 +15,11 @@ export function sameIn(a: string, b: string, columns: readonly string[]): string
   return allOf(columns.map((column) => `${a}.${column} is not distinct from ${b}.${column}`));
 }
 
+/** DuckDB tries a list's values one by one, so ids that follow one another become a range. */
 export function oneOf(sql: string, values: readonly (string | number)[]): string {
+  const [first] = values;
+  if (values.length > 1 && typeof first === 'number' && values.every((value, index) => value === first + index))
+    return `(${sql} between ${first} and ${values.at(-1)})`;
   return values.length === 0 ? 'false' : `${sql} in (${values.map(literal).join(', ')})`;
 }
 

@@ -44,6 +44,8 @@ export class Session {
         max_expression_depth: '1200',
         // A row group that is written as soon as it is full is still in the processor's cache, and its memory serves the next.
         write_buffer_row_group_count: '1',
+        // It would make a join of a long `in` list, and after a join a file's rows are no longer in their order.
+        disabled_optimizers: 'in_clause',
         ...(memory ? { memory_limit: memory } : {}),
       }),
     );

@@ -9,6 +9,8 @@ import { rawRowsOf } from './read';
 
 const ROWS_IN_BUCKET = 10;
 const [FEWEST_BITS, MOST_BITS] = [4, 22];
+/** Version 1.0.0 could store a row with another line's fingerprint. With this in the salt, none of those vouches for a line. */
+const LINES_EDITION = 2;
 
 /**
  * A fingerprint of each row of a snapshot, in `temp.census`. A stored row has the fingerprint of the row that it came from,
@@ -55,7 +57,7 @@ export class Census {
     await session.run('create or replace temp table census (_hash ubigint)');
     for (const { part, names } of parts) {
       const salt = createHash('sha256')
-        .update(JSON.stringify([meaning, names, part.inPlace?.delimiter]))
+        .update(JSON.stringify([LINES_EDITION, meaning, names, part.inPlace?.delimiter]))
         .digest('hex');
       const count = await session.run(
         `insert into temp.census select ${fingerprint("coalesce(line, '')", salt.slice(0, 16))} from (${part.inPlace?.linesSql})`,
@@ -122,8 +124,8 @@ export class Census {
   async chosen(): Promise<{ input: Input; hash: Vouching }> {
     const { run, whole } = this;
     if (!this.isOfLines) {
-      const raw = { ...whole.raw, sql: `from (${whole.raw.sql}) where _hash in (select own from temp.chosen)` };
-      return { input: { ...whole, raw }, hash: this.hash };
+      const sql = `from (${whole.raw.sql}) where _hash in (select own from temp.chosen) order by _file, _line`;
+      return { input: { ...whole, raw: { ...whole.raw, sql } }, hash: this.hash };
     }
     const parts = [];
     for (const { part, names } of this.parts) {

@@ -172,9 +172,6 @@ export class Staged {
 
 /** A condition on staged rows. */
 export function hasFate(row: string, ...fates: Fate[]): string {
-  const [lowest, highest] = [Math.min(...fates), Math.max(...fates)];
   // DuckDB applies a range before it reads a row's other columns, and a list only afterwards.
-  return highest - lowest < fates.length
-    ? `${row}._fate between ${lowest} and ${highest}`
-    : oneOf(`${row}._fate`, fates);
+  return oneOf(`${row}._fate`, fates.toSorted());
 }

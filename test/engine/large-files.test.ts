@@ -115,6 +115,21 @@ test('several large files keep their own lines', async () => {
   ]);
 });
 
+test('rows in conflict go to review as they came, from a large file and a small one', async () => {
+  const outcomeOf = async (ending, pack) => {
+    const project = Project.of(`from 'in/*.${ending}'`, 'strategy upsert', ...RULES);
+    project.write(`in/1.${ending}`, pack(withLines({ 9: ' 6 ,7.5,"a, ""b"""', [ROWS]: lineOf(15_000, '1') })));
+    project.write(`in/2.${ending}`, pack('note,amount,id\n"two\nlines",1,3\nother,2,3\n'));
+    await project.run();
+    return project.rows(
+      "select id, amount, note, _line, _review_id from t_trapped where _rules::text like '%duplicate%' order by all",
+    );
+  };
+  const expected = await outcomeOf('csv.gz', gzipSync);
+  expect(expected.length).toBe(6);
+  expect(await outcomeOf('csv', (text) => text)).toEqual(expected);
+});
+
 test('a repeated key is found among very many', async () => {
   const project = Project.of("from 'a.csv'", 'strategy upsert', 'key id');
   await project.sql("copy (select if(range = 250000, 17, range) as id, range as v from range(300000)) to 'a.csv'");

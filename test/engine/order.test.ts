@@ -49,3 +49,25 @@ test('a large log that grows adds only its new lines', async () => {
   await deliver(project, 'a.csv');
   expect((await project.run()).counts).toMatchObject({ inserted: 10, rows: ROWS });
 });
+
+test('millions of rows, in files whose columns stand in different orders, each vouch for their own line', async () => {
+  const project = Project.of("from all 'in_*.csv'", 'strategy mirror', 'key id');
+  const part = (number, columns, where = 'true') =>
+    project.sql(
+      `copy (select ${columns} from (select range + ${number}000000 as id, range % 7 as n from range(800000)) where ${where}) to 'in_${number}.csv'`,
+    );
+  for (const [index, columns] of ['id, n', 'n, id', 'id, n'].entries()) await part(index + 1, columns);
+  await project.run();
+  await part(2, 'n, id', 'id % 1000 <> 7');
+  await part(3, 'id, n', 'id % 1000 <> 8');
+  expect((await project.run()).counts).toMatchObject({ inserted: 0, updated: 0, deleted: 1600 });
+  expect(
+    await project.rows(
+      'select id // 1000000, count(*) filter (id % 1000 = 7), count(*) filter (id % 1000 = 8) from t group by 1 order by 1',
+    ),
+  ).toEqual([
+    ['1', '800', '800'],
+    ['2', '0', '800'],
+    ['3', '800', '0'],
+  ]);
+});

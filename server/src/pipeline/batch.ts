@@ -53,7 +53,7 @@ export async function applyBatch(
   // Most of the steps from here on leave a core idle.
   run.deliveries.digestAhead(staged.input.deliveries);
   await clearVerdicts(session);
-  if (run.hasKey) await settleRivals(run, staged, versions, run.options.full === true);
+  if (run.hasKey) await settleRivals(run, versions, run.options.full === true);
   if (isByGroup && run.hasKey) await stakeMovedKeys(run, versions);
   if (isByGroup) await settleParts(run);
   if (stored > 0) await compareWithStored(run, versions, kind);

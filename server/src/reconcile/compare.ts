@@ -36,7 +36,7 @@ export async function compareWithSource(run: LoadRun, isUpToDate = false): Promi
   await clearVerdicts(session);
   // Only `append` looks at stored rows to settle the source's own.
   if (run.onlyAdds) await fetchStored(run, staged, versions, undefined);
-  if (run.hasKey) await settleRivals(run, staged, versions, true);
+  if (run.hasKey) await settleRivals(run, versions, true);
   if (plan.strategy === 'replace by') {
     await listParts(run, staged);
     await settleParts(run);

@@ -48,7 +48,7 @@ export interface InPlace {
   /** The same part with proven fields read as their types. */
   typed(types: (string | undefined)[]): Part;
   /** The same part with only these lines, given in rising order. Nothing if one of them is not a whole row, or `linesSql` did not give `total` lines. */
-  only(lines: number[], total: number): Promise<Part | undefined>;
+  only(lines: number[], total?: number): Promise<Part | undefined>;
 }
 
 /** One file, ready for DuckDB to read. */

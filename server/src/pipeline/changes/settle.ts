@@ -1,30 +1,17 @@
 import { oneOf } from '../../sql/compose';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
-import type { Staged } from '../stage/staged';
 import { APPROVED } from '../traps/honour';
 import { isLive, isUndecided } from './verdicts';
 import type { Versions } from './versions';
-
-/** Up to this many rows, one statement that finds the repeated keys is quicker than first asking whether there are any. */
-const RANKED_AT_ONCE = 200_000;
 
 /**
  * Leaves at most one row of each key without a verdict. Most keys come once, and are never ranked. `isReadAgain` says that
  * the rows were taken in before, so what was settled among them stands.
  */
-export async function settleRivals(
-  run: LoadRun,
-  staged: Staged,
-  versions: Versions,
-  isReadAgain: boolean,
-): Promise<void> {
+export async function settleRivals(run: LoadRun, versions: Versions, isReadAgain: boolean): Promise<void> {
   const { session, plan } = run;
-  if (await (staged.read > RANKED_AT_ONCE ? areKeysDistinct : doKeysRise)(run, versions)) return;
-  const repeated = await session.run(
-    `create or replace temp table repeated as select ${versions.keyOf('s')} from temp.staged as s where ${isLive('s')} group by all having count(*) > 1`,
-  );
-  if (repeated === 0) return;
+  if (!(await findRepeatedKeys(run, versions))) return;
 
   const key = versions.keyOf('r');
   const date = versions.dateOf('r');
@@ -85,9 +72,11 @@ async function doKeysRise({ session }: LoadRun, { keyNames }: Versions): Promise
   return (await session.count(`(select 1 from (${falls}) where falls limit 1)`)) === 0;
 }
 
-export async function areKeysDistinct(run: LoadRun, versions: Versions): Promise<boolean> {
-  const repeats = `select 1 from temp.staged as s where ${isLive('s')} having count(distinct hash(${versions.keyNames.join(', ')})) < count(*)`;
-  return (await doKeysRise(run, versions)) || (await run.session.count(`(${repeats})`)) === 0;
+/** Gives whether any staged key comes more than once, and then leaves those in `temp.repeated`. */
+export async function findRepeatedKeys(run: LoadRun, versions: Versions): Promise<boolean> {
+  if (await doKeysRise(run, versions)) return false;
+  const keys = `select ${versions.keyOf('s')} from temp.staged as s where ${isLive('s')} group by all having count(*) > 1`;
+  return (await run.session.run(`create or replace temp table repeated as ${keys}`)) > 0;
 }
 
 /** Under `replace by`, a row draws its key's stored row into its own group, even if a later file then replaces that. */

@@ -2,7 +2,7 @@ import { allOf, anyOf, sameIn } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
 import type { LoadRun } from '../load-run';
 import { isSupplied, suppliedColumns } from '../traps/corrections';
-import { rowsWith } from './verdicts';
+import { type Outcome, rowsWith } from './verdicts';
 
 /** SQL for what orders the versions of a key. */
 export interface Version {
@@ -96,9 +96,10 @@ export class Versions {
 
   /** The copy of a staged row in conflict counts as superseded, but is no more valid than that row. */
   isCopyInConflict(row: string): string {
-    return `exists (from temp.staged as d where d._row in ${rowsWith(['duplicate'])} and ${this.sameKey('d', row)}
-      and ${this.dateOf('d')} is not distinct from ${this.dateOf(row)} and ${this.arrival('d._file')} = ${this.arrival(`${row}._file`)}
-      and ${row}._row in ${rowsWith(['superseded'])})`;
+    const having = (outcome: Outcome): string =>
+      `(select *, ${this.arrival('_file')} as _arrival from temp.staged where _row in ${rowsWith([outcome])})`;
+    return `(${row}._row in (select c._row from ${having('superseded')} as c semi join ${having('duplicate')} as d
+      on ${this.sameKey('d', 'c')} and ${this.dateOf('d')} is not distinct from ${this.dateOf('c')} and d._arrival = c._arrival))`;
   }
 
   cameLater(a: Version, b: Version): string {

@@ -11,6 +11,8 @@ import type { Versions } from './versions';
 export interface Vouching {
   sql: string;
   join: string;
+  /** Where that join is large: the staged rows in pieces, each with a condition on `s` and a small join of its own. */
+  inPieces?: () => Promise<{ where: string; join: string }[]>;
 }
 
 export interface ChangeSet {
@@ -50,14 +52,7 @@ export async function writeChanges(run: LoadRun, changes: ChangeSet): Promise<Wr
   const removed = changes.stored > 0 ? await removeOld(run, changes) : NONE_REMOVED;
   const held =
     verdicts.of([...LOSING, 'unchanged']) > 0 ? `and s._row not in ${rowsWith([...LOSING, 'unchanged'])}` : '';
-  let added = 0;
-  if (staged.count(Fate.valid) > 0) {
-    const rows = `${newRows(run, changes)} where s._fate = ${Fate.valid} ${held}`;
-    const insert = `insert into ${table.sql} (${table.columnList}) ${staged.read <= SERIAL_ROWS ? serially(rows) : rows}`;
-    added = await table.insert('rows', insert, {
-      inAnyOrder: staged.read > (run.group ? ORDERED_ROWS_OF_GROUP : ORDERED_ROWS),
-    });
-  }
+  const added = staged.count(Fate.valid) > 0 ? await addNew(run, changes, held) : 0;
   if (staged.count(Fate.mark) > 0) {
     const kept = [
       ...new Set([...run.schema.key.map(({ name }) => name), ...(run.schema.date ? [run.schema.date] : [])]),
@@ -76,6 +71,20 @@ export async function writeChanges(run: LoadRun, changes: ChangeSet): Promise<Wr
   }
 
   return { added, ...removed };
+}
+
+async function addNew(run: LoadRun, changes: ChangeSet, held: string): Promise<number> {
+  const { table } = run;
+  const { staged, hash } = changes;
+  let added = 0;
+  for (const { where, join } of (await hash?.inPieces?.()) ?? [{ where: 'true', join: hash?.join ?? '' }]) {
+    const rows = `${newRows(run, changes, join)} where ${where} and s._fate = ${Fate.valid} ${held}`;
+    const insert = `insert into ${table.sql} (${table.columnList}) ${staged.read <= SERIAL_ROWS ? serially(rows) : rows}`;
+    added += await table.insert('rows', insert, {
+      inAnyOrder: staged.read > (run.group ? ORDERED_ROWS_OF_GROUP : ORDERED_ROWS),
+    });
+  }
+  return added;
 }
 
 /** An untracked date field still orders the versions, so it moves on even where that counts as no change. */
@@ -121,7 +130,7 @@ async function markRepeated(run: LoadRun): Promise<void> {
   );
 }
 
-function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
+function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet, join: string): string {
   const { table, number } = run;
   const kept = stored > 0 ? versions.missing : [];
   const values = table.names.map((name) =>
@@ -132,7 +141,7 @@ function newRows(run: LoadRun, { versions, hash, stored }: ChangeSet): string {
 
   const before = `left join temp.verdicts as v on v._row = s._row left join temp.stored as t on t._row = v._stored and t._place <> ${StoredIn.marked}`;
   return `select ${[...values, 's._row', number, 's._file', hash?.sql ?? (run.storesHash ? 's._hash' : 'null')].join(', ')}
-    from temp.staged as s ${hash?.join ?? ''} ${kept.length > 0 ? before : ''}`;
+    from temp.staged as s ${join} ${kept.length > 0 ? before : ''}`;
 }
 
 async function removeOld(run: LoadRun, { versions, verdicts, absent }: ChangeSet): Promise<Omit<Written, 'added'>> {

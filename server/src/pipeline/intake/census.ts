@@ -1,13 +1,17 @@
 import { createHash } from 'node:crypto';
 import type { BoundPart } from '../../sources/rows';
+import { lookUp } from '../../sql/compose';
 import { fingerprint } from '../../sql/text';
 import type { Vouching } from '../changes/write';
 import { meaningOf } from '../columns/meaning';
 import type { LoadRun } from '../load-run';
 import type { Input } from '../stage/input';
+import { withOnlyLines } from './lines';
 import { rawRowsOf } from './read';
 
 const ROWS_IN_BUCKET = 10;
+/** Sixteen row groups. */
+const PIECE_ROWS = 16 * 122_880;
 const [FEWEST_BITS, MOST_BITS] = [4, 22];
 /** Version 1.0.0 could store a row with another line's fingerprint. With this in the salt, none of those vouches for a line. */
 const LINES_EDITION = 2;
@@ -53,6 +57,7 @@ export class Census {
 
     let rows = 0;
     const lines = [];
+    const shifts: [number, string][] = [];
     const counts = new Map<number, number>();
     await session.run('create or replace temp table census (_hash ubigint)');
     for (const { part, names } of parts) {
@@ -67,13 +72,15 @@ export class Census {
         `select ${part.delivery} as _file, place + ${skip + 1 - rows} as _line, _hash from placed where place >= ${rows} and place < ${rows + count}`,
       );
       counts.set(part.delivery, count);
+      shifts.push([part.delivery, String(skip + 1 - rows)]);
       rows += count;
     }
     const [first] = await session.rows<{ row: string }>('select min(rowid)::varchar as "row" from temp.census');
     await session.run(
       `create or replace temp view census_lines as with placed as not materialized (select rowid - ${first?.row ?? 0} as place, _hash from temp.census) ${lines.join(' union all ')}`,
     );
-    return new Census(run, parts, whole, vouchingByLine('temp.census_lines'), rows, counts);
+    const place = `s._line - ${lookUp('s._file', shifts)} + ${first?.row ?? 0}`;
+    return new Census(run, parts, whole, vouchingByPlace(run, place, rows), rows, counts);
   }
 
   private get isOfLines(): boolean {
@@ -127,20 +134,10 @@ export class Census {
       const sql = `from (${whole.raw.sql}) where _hash in (select own from temp.chosen) order by _file, _line`;
       return { input: { ...whole, raw: { ...whole.raw, sql } }, hash: this.hash };
     }
-    const parts = [];
-    for (const { part, names } of this.parts) {
-      const [row] = await run.session.rows<{ lines: string | null }>(
-        `select to_json(list(_line order by _line)) as lines from temp.chosen where _file = ${part.delivery}`,
-      );
-      const only = await part.inPlace?.only(
-        JSON.parse(row?.lines ?? '[]') as number[],
-        this.lines.get(part.delivery) ?? 0,
-      );
-      parts.push({ part: only ?? run.startAgainWith(({ irregular }) => irregular.add(part.file.absolute)), names });
-    }
+    const parts = await withOnlyLines(run, this.parts, 'temp.chosen', this.lines);
     return {
       input: { ...whole, parts: [], raw: rawRowsOf(run, parts, whole.source) },
-      hash: vouchingByLine('temp.chosen'),
+      hash: vouching('c._hash', 'left join temp.chosen as c on c._file = s._file and c._line = s._line'),
     };
   }
 }
@@ -150,6 +147,19 @@ function vouching(hash: string, join = ''): Vouching {
   return { sql: `case when s._flags is null then ${hash} end`, join };
 }
 
-function vouchingByLine(lines: string): Vouching {
-  return vouching('c._hash', `left join ${lines} as c on c._file = s._file and c._line = s._line`);
+/** `place` is SQL for the `rowid` of staged row `s`'s line in the census. A whole join of the two may not fit in memory. */
+function vouchingByPlace({ session }: LoadRun, place: string, rows: number): Vouching {
+  const joinOf = (lines: string): string =>
+    `join (select rowid as place, _hash from ${lines}) as c on c.place = ${place}`;
+  const range = (sql: string): string => `concat('between ', min(${sql}), ' and ', max(${sql}))`;
+  const inPieces: Vouching['inPieces'] = async () => {
+    const pieces = await session.rows<{ rows: string; places: string }>(
+      `select ${range('_row')} as "rows", ${range(place)} as places from temp.staged as s group by _row // ${PIECE_ROWS} order by min(_row)`,
+    );
+    return pieces.map(({ rows, places }) => ({
+      where: `s._row ${rows}`,
+      join: joinOf(`temp.census where rowid ${places}`),
+    }));
+  };
+  return { ...vouching('c._hash', joinOf('temp.census')), ...(rows > PIECE_ROWS && { inPieces }) };
 }

@@ -2,9 +2,11 @@
 import { identifier, literal, literalList, member } from '../../sql/quote';
 import { decimalOf, TEXT } from '../../sql/types';
 import { LINE_TEXT, trappedTable } from '../../warehouse/trapped';
-import { contentOf } from '../evaluate/content';
+import { contentOf, textsOf } from '../evaluate/content';
 import { DUPLICATE_KEY, MALFORMED, sourceName } from '../evaluate/evaluate';
 import { Fate, type Flag, flagText } from '../evaluate/flags';
+import { withOnlyLines } from '../intake/lines';
+import { rawRowsOf } from '../intake/read';
 import type { LoadRun } from '../load-run';
 import { type Input, settingOf } from '../stage/input';
 import type { Staged } from '../stage/staged';
@@ -15,12 +17,10 @@ export async function identified(run: LoadRun, staged: Staged, rows: string): Pr
   const { raw } = staged.input;
   // Scattered over a large stage, they would each cost as much as a full chunk of rows.
   await session.run(`create or replace temp table picked as ${rows}`);
-  const isBare = '_flags is null and _content is null';
-  // Only rows with something wrong keep their texts, so the others are read again.
+  const bare = '(from temp.picked where _flags is null and _content is null)';
   const texts =
-    (await session.count(`temp.picked where ${isBare}`)) > 0
-      ? `left join (select distinct on (_file, _hash) _file, _hash, _texts from (${staged.evaluation.sql})
-           where _hash in (select _hash from temp.picked where ${isBare})) using (_file, _hash)`
+    (await session.count(bare)) > 0
+      ? await joinTexts(run, staged, bare)
       : 'cross join (select null::varchar[] as _texts)';
   const content = `coalesce(_content, ${contentOf(raw, `coalesce(_flags[${staged.flags.length + 1}:], _texts)`)})`;
 
@@ -29,6 +29,16 @@ export async function identified(run: LoadRun, staged: Staged, rows: string): Pr
   if (!state.has.aliases) return `(select * exclude (_is_new) from ${found})`;
   const known = `select alias as _alias, arg_min(id, (status not in ('approved', 'rejected'), id)) as _known from ${trappedTable(plan.name)} where alias is not null group by alias`;
   return `(select * exclude (_is_new, _alias, _known) replace (coalesce(_known, _item) as _item) from ${found} left join (${known}) on _is_new and _alias = _item)`;
+}
+
+/** Only rows with something wrong keep their texts, so those of the `bare` ones are read again: by line, where one tells a row. */
+async function joinTexts(run: LoadRun, { input, evaluation }: Staged, bare: string): Promise<string> {
+  const { parts = [], source } = input;
+  if (!parts.some(({ part }) => part.inPlace) || parts.some(({ part }) => part.format !== 'csv'))
+    return `left join (select distinct on (_file, _hash) _file, _hash, _texts from (${evaluation.sql})
+      where _hash in (select _hash from ${bare})) using (_file, _hash)`;
+  const raw = rawRowsOf(run, await withOnlyLines(run, parts, bare), source);
+  return `left join (select _file, _line, [${textsOf(raw).join(', ')}] as _texts from (${raw.sql}) semi join ${bare} using (_file, _line)) using (_file, _line)`;
 }
 
 /** The review id of a row with `_content` and `_file`. */

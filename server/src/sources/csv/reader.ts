@@ -49,11 +49,11 @@ export class CsvReader implements FormatReader {
     const { file, delivery, fields } = part;
     const skip = layout.line - 1;
     const { delimiter } = layout.grammar;
-    const only = async (lines: number[], total: number): Promise<Part | undefined> => {
+    const only = async (lines: number[], total?: number): Promise<Part | undefined> => {
       const transcript = new TranscriptScan(this.context.scratch, delimiter, fields.length, true);
       const areWhole = await new CsvTranscriber(file, delivery, layout, transcript, this.context).only(
         lines,
-        skip + total,
+        total === undefined ? undefined : skip + total,
       );
       return areWhole ? { ...part, scan: transcript } : undefined;
     };

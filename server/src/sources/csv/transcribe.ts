@@ -65,7 +65,7 @@ export class CsvTranscriber {
   }
 
   /** Copies these lines alone. False if one of them is not a whole record, or the file has not `total` lines. */
-  async only(lines: number[], total: number): Promise<boolean> {
+  async only(lines: number[], total?: number): Promise<boolean> {
     const { grammar } = this.layout;
     const regular = grammar.regular(this.width);
     let counted = 0;
@@ -85,6 +85,7 @@ export class CsvTranscriber {
         if (record?.text !== text || grammar.runsOn(text)) return false;
         this.take(line, record);
       }
+      if (total === undefined && counted >= (lines.at(-1) ?? 0)) return true;
     }
     return counted === total;
   }

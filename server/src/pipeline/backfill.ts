@@ -6,7 +6,7 @@ import type { Delivery } from '../warehouse/deliveries';
 import type { LoadState } from '../warehouse/state';
 import { number } from '../words';
 import { applyBatch, type BatchOptions } from './batch';
-import { findRepeatedKeys } from './changes/settle';
+import { findRepeatedKeys } from './changes/repeats';
 import { listParts } from './changes/stored';
 import { Versions } from './changes/versions';
 import type { Vouching } from './changes/write';
@@ -171,7 +171,7 @@ async function sortIntoGroups(
   const starts = `cast_to_type([${groups.map((group) => literal(group.start)).join(', ')}], [${start}])`;
   const place = groups.length > 0 ? `coalesce(list_position(${starts}, ${start}), ${groups.length}) - 1` : '0';
   const versions = await Versions.of(run, []);
-  const mayRepeat = run.hasKey && (await findRepeatedKeys(run, versions));
+  const mayRepeat = run.hasKey && (await findRepeatedKeys(run, versions)) > 0;
   const settled = mayRepeat
     ? `if(s._fate = ${Fate.unkeyed}, ${place}, max(${place}) over (partition by ${versions.keyOf('s')}))`
     : place;

@@ -2,8 +2,12 @@ import { oneOf } from '../../sql/compose';
 import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import { APPROVED } from '../traps/honour';
+import { findRepeatedKeys, settlePlainKeys } from './repeats';
 import { isLive, isUndecided } from './verdicts';
 import type { Versions } from './versions';
+
+/** Ranking costs much for each row, and little to start. */
+const MOST_RANKED = 1000;
 
 /**
  * Leaves at most one row of each key without a verdict. Most keys come once, and are never ranked. `isReadAgain` says that
@@ -11,14 +15,18 @@ import type { Versions } from './versions';
  */
 export async function settleRivals(run: LoadRun, versions: Versions, isReadAgain: boolean): Promise<void> {
   const { session, plan } = run;
-  if (!(await findRepeatedKeys(run, versions))) return;
+  const repeated = await findRepeatedKeys(run, versions);
+  // Run by run, a row that repeats the one before is not written, so the first of them gives the untracked values.
+  const { untracked, date: dateField = '' } = run.schema;
+  const keepsFirst =
+    plan.strategy === 'upsert' && untracked.length > 0 && !untracked.includes(dateField) && !versions.hasLateFiles;
+  const plain = repeated > MOST_RANKED && !keepsFirst ? await settlePlainKeys(run, versions) : 0;
+  if (repeated === plain) return;
 
   const key = versions.keyOf('r');
   const date = versions.dateOf('r');
   const { onlyAdds } = run;
   const position = `r._row ${plan.duplicates === 'last' ? 'desc' : 'asc'}`;
-  // A delete mark says the same thing whatever its other values are.
-  const content = `row(s._fate, ${versions.compared.map((name) => `if(s._fate = ${Fate.mark}, null, s.${name})`).join(', ')})`;
   const isStored = `exists (from temp.stored as t where ${versions.sameKey('s', 't')} and ${versions.sameValues('s', 't')})`;
   const newest =
     plan.strategy === 'replace by'
@@ -38,10 +46,6 @@ export async function settleRivals(run: LoadRun, versions: Versions, isReadAgain
   const loss = onlyAdds
     ? `if(${isOther} and not r._is_copy and not r._is_approved and not ${isSettled}, 'duplicate', 'superseded')`
     : `if(${isOther} and r._arrival > r._winning_arrival, 'stale', 'superseded')`;
-  // Run by run, a row that repeats the one before is not written, so the first of them gives the untracked values.
-  const { untracked, date: dateField = '' } = run.schema;
-  const keepsFirst =
-    plan.strategy === 'upsert' && untracked.length > 0 && !untracked.includes(dateField) && !versions.hasLateFiles;
   const winners = keepsFirst
     ? `(select r.* replace (row_number() over (partition by ${key} order by if(_repeats, _arrival, null) nulls last, _rank) as _rank)
         from (select r.*, bool_and(r._fate = ${Fate.valid} and not r._conflicts and not ${isOther}) over (partition by ${key} order by _rank) as _repeats from ranked as r) as r)`
@@ -49,7 +53,7 @@ export async function settleRivals(run: LoadRun, versions: Versions, isReadAgain
   await session.run(
     `insert into temp.verdicts (_row, _fate, outcome)
      with rivals as (
-       select s.*, ${content} as _values, ${versions.arrival('s._file')} as _arrival, ${onlyAdds ? isStored : 'false'} as _is_stored,
+       select s.*, ${versions.contentOf('s')} as _values, ${versions.arrival('s._file')} as _arrival, ${onlyAdds ? isStored : 'false'} as _is_stored,
          (${oneOf('s._standing', APPROVED)}) is true as _is_approved
        from temp.staged as s semi join temp.repeated as k on ${versions.sameKey('s', 'k')} where ${isLive('s')}),
      compared as (
@@ -63,20 +67,6 @@ export async function settleRivals(run: LoadRun, versions: Versions, isReadAgain
      select r._row, r._fate, case when r._conflicts then if(r._is_copy, 'superseded', 'duplicate') else ${loss} end
      from ${winners} as r where r._conflicts or r._rank > 1`,
   );
-}
-
-/** Keys that rise from row to row cannot repeat, which takes next to no time to see. */
-async function doKeysRise({ session }: LoadRun, { keyNames }: Versions): Promise<boolean> {
-  const key = keyNames.length > 1 ? `row(${keyNames.join(', ')})` : keyNames.join();
-  const falls = `select ${key} is null or ${key} <= lag(${key}) over () as falls from temp.staged as s where ${isLive('s')}`;
-  return (await session.count(`(select 1 from (${falls}) where falls limit 1)`)) === 0;
-}
-
-/** Gives whether any staged key comes more than once, and then leaves those in `temp.repeated`. */
-export async function findRepeatedKeys(run: LoadRun, versions: Versions): Promise<boolean> {
-  if (await doKeysRise(run, versions)) return false;
-  const keys = `select ${versions.keyOf('s')} from temp.staged as s where ${isLive('s')} group by all having count(*) > 1`;
-  return (await run.session.run(`create or replace temp table repeated as ${keys}`)) > 0;
 }
 
 /** Under `replace by`, a row draws its key's stored row into its own group, even if a later file then replaces that. */

@@ -1,5 +1,6 @@
 import { allOf, anyOf, sameIn } from '../../sql/compose';
 import { identifier } from '../../sql/quote';
+import { Fate } from '../evaluate/flags';
 import type { LoadRun } from '../load-run';
 import { isSupplied, suppliedColumns } from '../traps/corrections';
 import { type Outcome, rowsWith } from './verdicts';
@@ -66,6 +67,12 @@ export class Versions {
       (name) => `(${this.lacks(staged, name)} or ${sameIn(staged, other, [identifier(name)])})`,
     );
     return allOf([sameIn(staged, other, this.compared), ...corrections]);
+  }
+
+  /** What a staged row says, as one value. A delete mark says the same thing whatever its other values are. */
+  contentOf(row: string): string {
+    const values = this.compared.map((name) => `if(${row}._fate = ${Fate.mark}, null, ${row}.${name})`);
+    return `row(${row}._fate, ${values.join(', ')})`;
   }
 
   /** Whether a staged row has nothing to say about one of the missing columns. */

@@ -42,9 +42,7 @@ export async function compareWithSource(run: LoadRun, isUpToDate = false): Promi
     await settleParts(run);
   }
   const comparison = { staged, versions };
-  await session.run(
-    `create or replace temp table findings as ${run.hasKey ? await byKey(run, comparison) : byValues(run, comparison)}`,
-  );
+  await (run.hasKey ? byKey : byValues)(run, comparison);
   return comparison;
 }
 
@@ -67,8 +65,8 @@ export function lacks(run: LoadRun, { input }: Staged, name: string): string {
   );
 }
 
-async function byKey(run: LoadRun, { staged, versions }: Comparison): Promise<string> {
-  const { plan, table, state } = run;
+async function byKey(run: LoadRun, { staged, versions }: Comparison): Promise<void> {
+  const { session, plan, table, state } = run;
   const isSame = allOf([...sameColumns(run, staged).values()]);
   const isLost = lostOrigin(run, staged);
   const [source, stored] = [versions.dateOf('s'), versions.dateOf('t')];
@@ -97,20 +95,25 @@ async function byKey(run: LoadRun, { staged, versions }: Comparison): Promise<st
   const waits = plan.strategy === 'mirror' && staged.count(Fate.unkeyed) > 0;
   const key = versions.keyNames.join(', ');
   // Numbering the copies of a key sorts the whole table, and only a table changed by hand has any.
-  const hasCopies = await run.session.count(
-    `(select 1 from ${table.sql} having count(distinct hash(${key})) < count(*))`,
-  );
+  const hasCopies = await session.count(`(select 1 from ${table.sql} having count(distinct hash(${key})) < count(*))`);
   const rows = `(select *, ${hasCopies ? `row_number() over (partition by ${key} order by _row)` : 1} as _copy from ${table.sql})`;
-  return `with pairs as materialized (
-      select s._row, t._row as _stored, ${isSame} and s._fate = ${Fate.valid} and s._row + t._row is not null as is_same
-      from (from temp.staged as s where ${isUndecided('s')}) as s full join ${rows} as t on ${versions.sameKey('s', 't')} and t._copy = 1)
-    select _row, _stored, 'same' as finding from pairs where is_same
-    union all select p._row, p._stored, case
+  await session.run(
+    `create or replace temp table findings as
+     select s._row, t._row as _stored, case when ${isSame} and s._fate = ${Fate.valid} and s._row + t._row is not null then 'same' end as finding
+     from (from temp.staged as s where ${isUndecided('s')}) as s full join ${rows} as t on ${versions.sameKey('s', 't')} and t._copy = 1`,
+  );
+  // In a table of their own, DuckDB sees how few the others are.
+  if ((await session.run('create or replace temp table unlike as from temp.findings where finding is null')) === 0)
+    return;
+  await session.run(
+    `delete from temp.findings where finding is null;
+     insert into temp.findings select p._row, p._stored, case
         when p._row is null then case when exists (from ${table.sql} as o where ${versions.sameKey('o', 't')} and o._row < t._row) then 'extra'
           when ${isPresent} or ${waits} then 'kept' when ${isLost} then 'gone' else 'extra' end
         when p._stored is null then if(s._fate = ${Fate.mark} or ${wasRemoved} or ${wasReplaced(run, staged)}, 'outdone', 'missing')
         when ${stands} then 'outdone' when s._fate = ${Fate.mark} then 'extra' else 'different' end
-      from pairs as p left join temp.staged as s using (_row) left join ${table.sql} as t on t._row = p._stored where p.is_same is not true`;
+      from temp.unlike as p left join temp.staged as s using (_row) left join ${table.sql} as t on t._row = p._stored`,
+  );
 }
 
 /** A row just read from a database replaces stored row `t`, unless it has no date, or has gone to review as a duplicate. */
@@ -121,15 +124,16 @@ function outlastsRead({ plan }: LoadRun, versions: Versions): string {
 }
 
 /** With no key, rows pair up by their values. */
-function byValues(run: LoadRun, { staged, versions }: Comparison): string {
+async function byValues(run: LoadRun, { staged, versions }: Comparison): Promise<void> {
   const values = `row(0, ${[...versions.compared, 0].join(', ')})`;
   const numbered = (from: string, order: string): string =>
     `(select *, ${values} as _values, row_number() over (partition by ${values} order by ${order}) as _copy from ${from})`;
   const isLost = lostOrigin(run, staged);
-  return `select s._row, t._row as _stored, case when s._row is null then if(${isLost}, 'gone', 'extra')
+  await run.session
+    .run(`create or replace temp table findings as select s._row, t._row as _stored, case when s._row is null then if(${isLost}, 'gone', 'extra')
       when t._row is not null then 'same' when ${wasReplaced(run, staged)} then 'outdone' else 'missing' end as finding
     from ${numbered(`temp.staged as s where ${isUndecided('s')}`, '_row')} as s
-    full join ${numbered(`${run.table.sql} as t`, `${isLost}, _row`)} as t on s._values is not distinct from t._values and s._copy = t._copy`;
+    full join ${numbered(`${run.table.sql} as t`, `${isLost}, _row`)} as t on s._values is not distinct from t._values and s._copy = t._copy`);
 }
 
 /** Whether stored row `t` came from a file that may no longer hold it. Under a snapshot, that is no excuse. */

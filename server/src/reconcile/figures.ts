@@ -66,7 +66,7 @@ async function groupsOf(run: LoadRun, { staged }: Comparison): Promise<Reconcile
     `(select ${column} from temp.findings where finding in (${findings.map(literal).join(', ')}) and ${column} is not null)`;
   const heldBack = `case when s._fate in (${Fate.trapped}, ${Fate.unkeyed}, ${Fate.failed}) or s._row in ${rowsWith(['duplicate'])} then 'trapped'
     when s._fate = ${Fate.rejected} then 'rejected' when s._fate in (${Fate.skipped}, ${Fate.aside}) then 'skipped'
-    when s._fate <> ${Fate.valid} or s._row not in ${isFound('_row', 'same', 'missing', 'different')} then 'superseded' end`;
+    when s._fate <> ${Fate.valid} or s._row in (select _row from temp.verdicts union all ${isFound('_row', 'outdone', 'extra')}) then 'superseded' end`;
   const rows = `(select *, ${heldBack} as _held from temp.staged as s where _fate <> ${Fate.blank}) as s`;
   const adjustment = (name: string): string => `${final('s')(name)} - ${ofSource(name)}`;
   const lines = [

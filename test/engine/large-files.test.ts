@@ -146,3 +146,13 @@ test('a value of megabytes loads, and a line past the limit is refused', async (
   project.write('a.csv', `id,note\n1,${'x'.repeat(17_000_000)}\n`);
   expect(await project.failure()).toMatch(/Line 2 of a\.csv is longer than the limit/);
 });
+
+test('a large file loads though its values hold lines that look like rows', async () => {
+  const lines = Array.from({ length: 40 }, (_, line) => `${line},1,a,b,c,d`).join('\n');
+  const rows = Array.from({ length: 100_000 }, (_, id) => `${id},"${lines}"\n`);
+  const project = Project.of("from 'a.csv'", 'strategy upsert', 'key id').write('a.csv', `id,note\n${rows.join('')}`);
+  await project.run();
+  expect(await project.rows('select count(*), min(note), max(note) from t')).toEqual([['100000', lines, lines]]);
+  expect((await project.cli('reconcile', 't.load')).status).toBe(0);
+  expect(await project.cli('profile', 't.load', 't')).toMatchObject({ status: 0, stderr: '' });
+});

@@ -46,6 +46,8 @@ export interface Lessons {
   types: Map<string, string>;
   /** Whether the stored rows are too long to be fetched in little memory. */
   needsMemory?: boolean;
+  /** Whether DuckDB's threads have taken a line inside a quoted value for a row. */
+  needsOneThread?: boolean;
 }
 
 export function noLessons(): Lessons {

@@ -79,6 +79,8 @@ export interface ReadingContext {
   notify: (notice: string) => void;
   /** Files that turned out not to have one row on each line. */
   irregular?: ReadonlySet<string>;
+  /** Whether a single thread must read the copies of CSV files. */
+  isSerial?: boolean;
   /** Read only about this many rows of each file. */
   rowLimit?: number;
   /** Whether those rows may come from all over a large file, at the price of an `UNKNOWN_LINE`. */

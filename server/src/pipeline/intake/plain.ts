@@ -85,7 +85,10 @@ function plainType({ schema }: LoadRun, name: string, { delivery }: Part, source
   return isPointSettled ? reading.type : undefined;
 }
 
-/** Where DuckDB cannot read files in place, the load starts again and cuts them into records itself. */
+/**
+ * Where DuckDB cannot read files in place, the load starts again and cuts them into records itself. Where its threads
+ * cannot find the rows of that copy, it starts again with one.
+ */
 export async function withInPlace<Result>(
   run: LoadRun,
   { parts = [] }: Input,
@@ -96,6 +99,8 @@ export async function withInPlace<Result>(
   } catch (error) {
     const paths = parts.filter(({ part }) => part.inPlace).map(({ part }) => part.file.absolute);
     if (!(error instanceof EngineError)) throw error;
+    const isCopyMisread = paths.length === 0 && error.detail.includes('CSV') && !run.lessons.needsOneThread;
+    if (isCopyMisread) return run.startAgainWith((lessons) => (lessons.needsOneThread = true));
     if (paths.length === 0 || !/CSV|unicode|^Conversion/i.test(error.detail)) {
       const files = parts.map(({ part }) => part.file);
       error.message = withoutCopies(error.message, files);

@@ -44,6 +44,7 @@ export function openReader(run: LoadRun, source: FileSource, needed: string[]): 
     clues,
     notify,
     irregular: lessons.irregular,
+    isSerial: lessons.needsOneThread,
     rowLimit,
   });
 }

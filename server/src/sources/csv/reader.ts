@@ -42,7 +42,8 @@ export class CsvReader implements FormatReader {
   }
 
   private newTranscript({ grammar, headers }: CsvLayout): TranscriptScan {
-    return new TranscriptScan(this.context.scratch, grammar.delimiter, headers.length);
+    const { scratch, isSerial } = this.context;
+    return new TranscriptScan(scratch, grammar.delimiter, headers.length, isSerial ? 'serial' : 'parallel');
   }
 
   private inPlace(part: Omit<Part, 'scan'>, layout: CsvLayout): Part {
@@ -50,7 +51,7 @@ export class CsvReader implements FormatReader {
     const skip = layout.line - 1;
     const { delimiter } = layout.grammar;
     const only = async (lines: number[], total?: number): Promise<Part | undefined> => {
-      const transcript = new TranscriptScan(this.context.scratch, delimiter, fields.length, true);
+      const transcript = new TranscriptScan(this.context.scratch, delimiter, fields.length, 'of lines');
       const areWhole = await new CsvTranscriber(file, delivery, layout, transcript, this.context).only(
         lines,
         total === undefined ? undefined : skip + total,

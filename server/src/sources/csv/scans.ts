@@ -62,8 +62,8 @@ export class TranscriptScan implements Scan {
     scratch: Scratch,
     private readonly delimiter: string,
     private readonly width: number,
-    /** Whether no record has a line break, so that even a small transcript can be cut up among threads. */
-    private readonly isOfLines = false,
+    /** One `of lines` has no record with a line break, so that even a small one can be cut up among threads. */
+    private readonly kind: 'parallel' | 'of lines' | 'serial',
   ) {
     this.transcript = new Transcript(scratch.newPath('csv'));
   }
@@ -87,12 +87,12 @@ export class TranscriptScan implements Scan {
     const room =
       longestBytes > DEFAULT_LINE_BYTES
         ? `, max_line_size = ${longestBytes}, buffer_size = ${longestBytes * 2}`
-        : this.isOfLines
+        : this.kind === 'of lines'
           ? `, buffer_size = ${SMALL_BUFFER_BYTES}`
           : '';
     const columns = `_file: 'integer', _line: 'bigint', _aside: 'varchar', _text: 'varchar', ${fieldsSql(new Array<undefined>(this.width))}`;
     return `select *
-      from read_csv(${pathLiteral(path)}, ${dialect(this.delimiter)}, new_line = '\\n'${room}, columns = {${columns}})
+      from read_csv(${pathLiteral(path)}, ${dialect(this.delimiter)}, new_line = '\\n'${room}, parallel = ${this.kind !== 'serial'}, columns = {${columns}})
       where ${oneOf(
         '_file',
         parts.map(({ delivery }) => delivery),

@@ -81,6 +81,28 @@ test.each(Object.entries(VERSIONS))('the shortcuts change nothing: %s', async (_
   expect(await first('a.csv')).toEqual(await first('a.csv.gz'));
 });
 
+// What stands in place of some lines. Each is delivered after each other, so that fingerprints from one meet the next.
+const ODD_LINES = [
+  '9000,1,"two\nlines"',
+  '9000,1,"two\nothers"',
+  '9000,1,"two\n\r\nlines, ""quoted""\n"\n\n9001,1',
+  `9000,1,"two\n${lineOf(8)}\nlines"`,
+  '9000,1,"two\n9001,1,lines"',
+  '9000,1,"two',
+  '9001,1,lines"',
+  '9000,1,5" disk\n\n9001,2,  "a\nb"  ',
+  '9000,1,"two\rlines"',
+];
+
+test.each(ODD_LINES)('a snapshot with rows of several lines is taken line by line all the same: %j', async (odd) => {
+  const version = (lines) => withLines({ 9001: lines, 9002: undefined });
+  const contents = ODD_LINES.flatMap((other) => (other > odd ? [version(odd), version(other)] : []));
+  contents.push(version(odd), withLines({ 9: undefined, 9001: odd, 9002: undefined }));
+  const quick = Project.of("from 'a.csv'", 'strategy mirror', ...RULES);
+  const plain = Project.of("from 'a.csv.gz'", 'strategy mirror', ...RULES, "skip never when file_name = ''");
+  expect(await outcome(quick, 'a.csv', contents)).toEqual(await outcome(plain, 'a.csv.gz', contents));
+});
+
 test('bytes that are not UTF-8, far down a file, name the encoding', async () => {
   const project = Project.of("from 'a.csv'", 'strategy mirror', 'key id').write('a.csv', withLines({}));
   await project.run();

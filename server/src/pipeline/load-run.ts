@@ -37,6 +37,8 @@ export interface LoadRequest {
 /** What an attempt at a load found out too late. The next attempt starts with it. */
 export interface Lessons {
   /** Files that do not have one row on each line. */
+  uneven: Set<string>;
+  /** Files of which nothing is read in place, not even their lines. */
   irregular: Set<string>;
   /** What is known of the files that are read in place. */
   proofs: Map<string, Proof>;
@@ -51,7 +53,7 @@ export interface Lessons {
 }
 
 export function noLessons(): Lessons {
-  return { irregular: new Set(), proofs: new Map(), refused: new Map(), types: new Map() };
+  return { uneven: new Set(), irregular: new Set(), proofs: new Map(), refused: new Map(), types: new Map() };
 }
 
 /** Ends an attempt. DuckDB has no savepoints, so going back means starting the transaction again. */

@@ -39,16 +39,24 @@ export interface Proof {
 
 /** A large CSV file that DuckDB reads in place, on the assumption that each line is one row. */
 export interface InPlace {
-  delimiter: string;
   /** The lines before the first row. */
   skip: number;
-  /** A query with one `line` for each row, as text. */
-  linesSql: string;
   prove(wanted: (string | undefined)[], onDoubt: () => void): { proof: Proof; steps: AsyncGenerator<void> };
   /** The same part with proven fields read as their types. */
   typed(types: (string | undefined)[]): Part;
-  /** The same part with only these lines, given in rising order. Nothing if one of them is not a whole row, or `linesSql` did not give `total` lines. */
-  only(lines: number[], total?: number): Promise<Part | undefined>;
+}
+
+/** A large CSV file, most of whose lines are one row each. */
+export interface Lines {
+  delimiter: string;
+  /** The lines before the first row. */
+  skip: number;
+  /** A query with each `line` after those, as text. */
+  sql: string;
+  /** How many those are, where the file has been cut into records. */
+  count?: number;
+  /** The same part with only these lines, given in rising order. Nothing if they are not whole rows, or `sql` should not have given `total`. */
+  only: (lines: number[], total?: number) => Promise<Part | undefined>;
 }
 
 /** One file, ready for DuckDB to read. */
@@ -60,6 +68,9 @@ export interface Part {
   fields: Field[];
   scan: Scan;
   inPlace?: InPlace;
+  lines?: Lines;
+  /** The first lines of the rows that have several. */
+  spanning?: number[];
 }
 
 export interface HeaderClues {
@@ -77,7 +88,8 @@ export interface ReadingContext {
   scratch: Scratch;
   clues: HeaderClues;
   notify: (notice: string) => void;
-  /** Files that turned out not to have one row on each line. */
+  /** Files that turned out not to have one row on each line, and those whose lines cannot even be told apart. */
+  uneven?: ReadonlySet<string>;
   irregular?: ReadonlySet<string>;
   /** Whether a single thread must read the copies of CSV files. */
   isSerial?: boolean;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Lines } from '../../sources/part';
 import type { BoundPart } from '../../sources/rows';
 import { lookUp } from '../../sql/compose';
 import { fingerprint } from '../../sql/text';
@@ -8,10 +9,10 @@ import type { LoadRun } from '../load-run';
 import type { Input } from '../stage/input';
 import { withOnlyLines } from './lines';
 import { rawRowsOf } from './read';
+import { vouching, vouchingByLine, vouchingByPlace } from './vouching';
 
 const ROWS_IN_BUCKET = 10;
-/** Sixteen row groups. */
-const PIECE_ROWS = 16 * 122_880;
+
 const [FEWEST_BITS, MOST_BITS] = [4, 22];
 /** Version 1.0.0 could store a row with another line's fingerprint. With this in the salt, none of those vouches for a line. */
 const LINES_EDITION = 2;
@@ -41,8 +42,8 @@ export class Census {
     const { session } = run;
     // A row vouches for its line only under the same spec, and with the same linked tables.
     const meaning = meaningOf([run.state.meaning, [...run.others.values()].map(({ version }) => version)]);
-    const inPlace = parts.filter(({ part }) => part.inPlace);
-    if (inPlace.length < parts.length) {
+    if (!parts.every(({ part }) => part.lines)) {
+      const inPlace = parts.filter(({ part }) => part.inPlace);
       if (inPlace.length > 0)
         run.startAgainWith(({ irregular }) => inPlace.forEach(({ part }) => irregular.add(part.file.absolute)));
       const salted = (row: string): string => `xor(${row}._hash, ${BigInt(`0x${meaning}`)}::ubigint)`;
@@ -61,13 +62,16 @@ export class Census {
     const counts = new Map<number, number>();
     await session.run('create or replace temp table census (_hash ubigint)');
     for (const { part, names } of parts) {
+      const { delimiter, skip, sql, count: cut, only } = part.lines as Lines;
       const salt = createHash('sha256')
-        .update(JSON.stringify([LINES_EDITION, meaning, names, part.inPlace?.delimiter]))
+        .update(JSON.stringify([LINES_EDITION, meaning, names, delimiter]))
         .digest('hex');
       const count = await session.run(
-        `insert into temp.census select ${fingerprint("coalesce(line, '')", salt.slice(0, 16))} from (${part.inPlace?.linesSql})`,
+        `insert into temp.census select ${fingerprint("coalesce(line, '')", salt.slice(0, 16))} from (${sql})`,
       );
-      const skip = part.inPlace?.skip ?? 0;
+      // A copy's rows find their fingerprints by line, so all must agree on where lines end.
+      if (cut !== undefined && !(cut === count && (await only([], count))))
+        run.startAgainWith(({ irregular }) => irregular.add(part.file.absolute));
       lines.push(
         `select ${part.delivery} as _file, place + ${skip + 1 - rows} as _line, _hash from placed where place >= ${rows} and place < ${rows + count}`,
       );
@@ -80,11 +84,12 @@ export class Census {
       `create or replace temp view census_lines as with placed as not materialized (select rowid - ${first?.row ?? 0} as place, _hash from temp.census) ${lines.join(' union all ')}`,
     );
     const place = `s._line - ${lookUp('s._file', shifts)} + ${first?.row ?? 0}`;
-    return new Census(run, parts, whole, vouchingByPlace(run, place, rows), rows, counts);
+    const hash = await vouchingByPlace(session, parts, place, rows);
+    return new Census(run, parts, whole, hash, rows, counts);
   }
 
   private get isOfLines(): boolean {
-    return this.parts.every(({ part }) => part.inPlace);
+    return this.parts.every(({ part }) => part.lines);
   }
 
   private get table(): string {
@@ -137,29 +142,11 @@ export class Census {
     const parts = await withOnlyLines(run, this.parts, 'temp.chosen', this.lines);
     return {
       input: { ...whole, parts: [], raw: rawRowsOf(run, parts, whole.source) },
-      hash: vouching('c._hash', 'left join temp.chosen as c on c._file = s._file and c._line = s._line'),
+      hash: await vouchingByLine(
+        run.session,
+        parts,
+        'left join temp.chosen as c on c._file = s._file and c._line = s._line',
+      ),
     };
   }
-}
-
-/** A row with a warning has no fingerprint, so that it is counted every time. */
-function vouching(hash: string, join = ''): Vouching {
-  return { sql: `case when s._flags is null then ${hash} end`, join };
-}
-
-/** `place` is SQL for the `rowid` of staged row `s`'s line in the census. A whole join of the two may not fit in memory. */
-function vouchingByPlace({ session }: LoadRun, place: string, rows: number): Vouching {
-  const joinOf = (lines: string): string =>
-    `join (select rowid as place, _hash from ${lines}) as c on c.place = ${place}`;
-  const range = (sql: string): string => `concat('between ', min(${sql}), ' and ', max(${sql}))`;
-  const inPieces: Vouching['inPieces'] = async () => {
-    const pieces = await session.rows<{ rows: string; places: string }>(
-      `select ${range('_row')} as "rows", ${range(place)} as places from temp.staged as s group by _row // ${PIECE_ROWS} order by min(_row)`,
-    );
-    return pieces.map(({ rows, places }) => ({
-      where: `s._row ${rows}`,
-      join: joinOf(`temp.census where rowid ${places}`),
-    }));
-  };
-  return { ...vouching('c._hash', joinOf('temp.census')), ...(rows > PIECE_ROWS && { inPieces }) };
 }

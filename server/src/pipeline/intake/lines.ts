@@ -2,7 +2,7 @@ import type { BoundPart } from '../../sources/rows';
 import type { LoadRun } from '../load-run';
 
 /**
- * The same parts, those that are read in place with only the lines that `wanted` has as `_file` and `_line`. `totals` is
+ * The same parts, those that have `lines` with only the lines that `wanted` has as `_file` and `_line`. `totals` is
  * how many rows a file must turn out to have, by its delivery.
  */
 export async function withOnlyLines(
@@ -17,8 +17,8 @@ export async function withOnlyLines(
   const lines = new Map(files.map(({ file, lines }) => [file, JSON.parse(lines) as number[]]));
   const narrowed = [];
   for (const { part, names } of parts) {
-    const { inPlace, delivery, file } = part;
-    const only = inPlace ? await inPlace.only(lines.get(delivery) ?? [], totals?.get(delivery)) : part;
+    const { delivery, file } = part;
+    const only = part.lines ? await part.lines.only(lines.get(delivery) ?? [], totals?.get(delivery)) : part;
     narrowed.push({ part: only ?? run.startAgainWith(({ irregular }) => irregular.add(file.absolute)), names });
   }
   return narrowed;

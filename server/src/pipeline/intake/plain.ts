@@ -21,16 +21,16 @@ export interface PlainParts {
  * which those are, and the proof for the rest runs while DuckDB reads it.
  */
 export async function withPlainFields(run: LoadRun, parts: BoundPart[], source: FileSource): Promise<PlainParts> {
-  const { proofs, irregular } = run.lessons;
+  const { proofs, uneven } = run.lessons;
   const rests: AsyncGenerator<void>[] = [];
   let [isReading, isInDoubt] = [false, false];
   const onDoubt = (): void => {
     isInDoubt = isReading;
     if (isReading) run.session.interrupt();
   };
-  const refuseIrregular = (): void => {
-    for (const { part } of parts) if (proofs.get(keyOf(part))?.isRegular === false) irregular.add(part.file.absolute);
-    if (isInDoubt || parts.some(({ part }) => part.inPlace && irregular.has(part.file.absolute)))
+  const refuseUneven = (): void => {
+    for (const { part } of parts) if (proofs.get(keyOf(part))?.isRegular === false) uneven.add(part.file.absolute);
+    if (isInDoubt || parts.some(({ part }) => part.inPlace && uneven.has(part.file.absolute)))
       run.startAgainWith(() => undefined);
   };
 
@@ -58,7 +58,7 @@ export async function withPlainFields(run: LoadRun, parts: BoundPart[], source: 
   const proveRest = (): void => void (finished ??= finish()).catch(() => undefined);
   const confirm = async (): Promise<void> => {
     await (finished ??= finish());
-    refuseIrregular();
+    refuseUneven();
   };
   if (parts.some(({ part }) => part.inPlace && !proofOf(run, part)?.isRegular)) await confirm();
   return { parts: typed, proveRest, confirm };
@@ -97,7 +97,7 @@ export async function withInPlace<Result>(
   try {
     return await work();
   } catch (error) {
-    const paths = parts.filter(({ part }) => part.inPlace).map(({ part }) => part.file.absolute);
+    const paths = parts.filter(({ part }) => part.lines).map(({ part }) => part.file.absolute);
     if (!(error instanceof EngineError)) throw error;
     const isCopyMisread = paths.length === 0 && error.detail.includes('CSV') && !run.lessons.needsOneThread;
     if (isCopyMisread) return run.startAgainWith((lessons) => (lessons.needsOneThread = true));

@@ -43,6 +43,7 @@ export function openReader(run: LoadRun, source: FileSource, needed: string[]): 
     scratch: warehouse.scratch,
     clues,
     notify,
+    uneven: lessons.uneven,
     irregular: lessons.irregular,
     isSerial: lessons.needsOneThread,
     rowLimit,

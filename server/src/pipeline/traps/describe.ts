@@ -37,7 +37,9 @@ async function joinTexts(run: LoadRun, { input, evaluation }: Staged, bare: stri
   if (!parts.some(({ part }) => part.inPlace) || parts.some(({ part }) => part.format !== 'csv'))
     return `left join (select distinct on (_file, _hash) _file, _hash, _texts from (${evaluation.sql})
       where _hash in (select _hash from ${bare})) using (_file, _hash)`;
-  const raw = rawRowsOf(run, await withOnlyLines(run, parts, bare), source);
+  // In a copy, a row may have more lines than its first.
+  const byLine = parts.map(({ part, names }) => ({ part: part.inPlace ? part : { ...part, lines: undefined }, names }));
+  const raw = rawRowsOf(run, await withOnlyLines(run, byLine, bare), source);
   return `left join (select _file, _line, [${textsOf(raw).join(', ')}] as _texts from (${raw.sql}) semi join ${bare} using (_file, _line)) using (_file, _line)`;
 }
 

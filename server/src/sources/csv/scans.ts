@@ -62,8 +62,8 @@ export class TranscriptScan implements Scan {
     scratch: Scratch,
     private readonly delimiter: string,
     private readonly width: number,
-    /** One `of lines` has no record with a line break, so that even a small one can be cut up among threads. */
-    private readonly kind: 'parallel' | 'of lines' | 'serial',
+    /** A `small` one is cut into small pieces, so that it too keeps several threads busy. */
+    private readonly kind: 'parallel' | 'small' | 'serial',
   ) {
     this.transcript = new Transcript(scratch.newPath('csv'));
   }
@@ -87,7 +87,7 @@ export class TranscriptScan implements Scan {
     const room =
       longestBytes > DEFAULT_LINE_BYTES
         ? `, max_line_size = ${longestBytes}, buffer_size = ${longestBytes * 2}`
-        : this.kind === 'of lines'
+        : this.kind === 'small'
           ? `, buffer_size = ${SMALL_BUFFER_BYTES}`
           : '';
     const columns = `_file: 'integer', _line: 'bigint', _aside: 'varchar', _text: 'varchar', ${fieldsSql(new Array<undefined>(this.width))}`;

@@ -8,12 +8,17 @@ import type { TranscriptScan } from './scans';
 
 const LINE_FEED = 10;
 const CARRIAGE_RETURN = 13;
+/** A record that is put together line by line is read again for each. */
+const LONGEST_PIECED = 20_000;
 
 /** One that `isRegular` has not been cut into cells, and is copied as it stands. */
 type Found = Omit<CsvRecord, 'next'> & { isRegular?: true };
 
 /** Copies a file's records to a transcript, and sets aside those that are no rows. */
 export class CsvTranscriber {
+  /** The first line of each record that has several, and how many lines those records have in all. */
+  readonly spanning: number[] = [];
+  spanned = 0;
   private readonly width: number;
   /** A line may stop short of columns that have no name. */
   private readonly leastWidth: number;
@@ -33,7 +38,8 @@ export class CsvTranscriber {
     this.leastWidth = context.source.ragged ? 1 : layout.headers.findLastIndex((header) => header.trim() !== '') + 1;
   }
 
-  async all(window: TextWindow): Promise<void> {
+  /** Gives how many lines it has read. */
+  async all(window: TextWindow): Promise<number> {
     const { rowLimit = Infinity } = this.context;
     const { grammar } = this.layout;
     const regular = grammar.regular(this.width);
@@ -62,32 +68,37 @@ export class CsvTranscriber {
       }
     }
     for (const { line, record } of this.tail) this.scan.aside(this.delivery, line, 'skipped', record.text);
+    return line - this.layout.line;
   }
 
-  /** Copies these lines alone. False if one of them is not a whole record, or the file has not `total` lines. */
+  /** Copies these lines alone. False if they are not whole records, or the file has not `total` lines. */
   async only(lines: number[], total?: number): Promise<boolean> {
     const { grammar } = this.layout;
     const regular = grammar.regular(this.width);
     let counted = 0;
+    /** The lines so far of a record whose quote is open. */
+    let open: { first: number; last: number; ended: string } | undefined;
     for await (const { found, passed } of pickLines(this.file, lines)) {
       counted = passed;
-      for (const [line, ended] of found) {
+      for (const [line, own] of found) {
+        if (open && (line !== open.last + 1 || open.ended.length > LONGEST_PIECED)) return false;
+        const [first, ended] = open ? [open.first, open.ended + own] : [line, own];
         const text = ended.slice(
           0,
           ended.length - (ended.endsWith('\r\n') ? 2 : /[\r\n]/.test(ended.at(-1) ?? '') ? 1 : 0),
         );
         regular.lastIndex = 0;
-        if (text !== '' && regular.test(`${text}\n`) && regular.lastIndex === text.length) {
-          this.takeRegular(line, text);
-          continue;
-        }
+        const isRegular = text !== '' && regular.test(`${text}\n`) && regular.lastIndex === text.length;
+        open = !isRegular && grammar.runsOn(text) ? { first, last: line, ended } : undefined;
+        if (isRegular) this.takeRegular(first, text);
+        if (isRegular || open) continue;
         const record = grammar.recordAt(text, 0, true);
-        if (record?.text !== text || grammar.runsOn(text)) return false;
-        this.take(line, record);
+        if (record?.text !== text) return false;
+        this.take(first, record);
       }
-      if (total === undefined && counted >= (lines.at(-1) ?? 0)) return true;
+      if (total === undefined && counted >= (lines.at(-1) ?? 0)) return !open;
     }
-    return counted === total;
+    return !open && counted === total;
   }
 
   /** Gives how many lines it has. */
@@ -107,7 +118,11 @@ export class CsvTranscriber {
 
   private copy(line: number, record: Found): void {
     const { cells, text, lines, isRegular } = record;
-    if ((isRegular ?? cells) && lines > 1) this.noticeSwallowed(line, record);
+    if (lines > 1) {
+      this.spanning.push(line);
+      this.spanned += lines;
+      this.noticeSwallowed(line, record);
+    }
     if (isRegular) this.scan.row(this.delivery, line, text);
     else if (cells && this.fits(cells)) this.scan.cells(this.delivery, line, cells);
     else this.scan.aside(this.delivery, line, 'malformed', text);

@@ -6,6 +6,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import commands from './cases/commands.mjs';
+import dirt from './cases/dirt.mjs';
 import formats from './cases/formats.mjs';
 import long from './cases/long.mjs';
 import many from './cases/many.mjs';
@@ -16,7 +17,7 @@ import strategies from './cases/strategies.mjs';
 import { Folder } from './folder.mjs';
 import { median } from './timing.mjs';
 
-const THEMES = { strategies, shapes, formats, postgres, many, commands, model, long };
+const THEMES = { strategies, shapes, dirt, formats, postgres, many, commands, model, long };
 const MOST_GROWTH = 12;
 const WIDTHS = [54, 11, 7, 7, 7, 9, 6];
 

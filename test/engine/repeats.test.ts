@@ -24,6 +24,8 @@ const KINDS = [
   ['strategy upsert', 'date at', "delete when gone = 'y'"],
   ['strategy upsert', 'duplicates keep last', 'ignore note, gone'],
   ['strategy upsert', 'date at', 'duplicates keep first'],
+  ['strategy upsert', "delete when gone = 'y'", 'column note untracked', 'ignore at'],
+  ['strategy upsert', 'date at', 'duplicates keep last', 'column note untracked', 'ignore gone'],
   ['strategy append', 'ignore note, gone, at'],
   ['strategy append', 'duplicates keep last', 'column note untracked', 'ignore gone, at'],
   ['strategy replace by id', 'date at', 'ignore note'],

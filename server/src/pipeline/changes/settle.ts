@@ -20,7 +20,7 @@ export async function settleRivals(run: LoadRun, versions: Versions, isReadAgain
   const { untracked, date: dateField = '' } = run.schema;
   const keepsFirst =
     plan.strategy === 'upsert' && untracked.length > 0 && !untracked.includes(dateField) && !versions.hasLateFiles;
-  const plain = repeated > MOST_RANKED && !keepsFirst ? await settlePlainKeys(run, versions) : 0;
+  const plain = repeated > MOST_RANKED ? await settlePlainKeys(run, versions, run.onlyAdds || keepsFirst) : 0;
   if (repeated === plain) return;
 
   const key = versions.keyOf('r');

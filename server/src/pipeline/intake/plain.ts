@@ -2,7 +2,7 @@ import type { FileSource } from '../../analysis/plan';
 import { withoutCopies } from '../../sources/fetch';
 import type { InPlace, Part, Proof } from '../../sources/part';
 import type { BoundPart } from '../../sources/rows';
-import { decimalOf, TEXT } from '../../sql/types';
+import { decimalOf } from '../../sql/types';
 import { EngineError } from '../../warehouse/session';
 import { wasShown } from '../convert/reading';
 import type { LoadRun } from '../load-run';
@@ -106,10 +106,13 @@ export async function withInPlace<Result>(
       error.message = withoutCopies(error.message, files);
       throw error;
     }
-    const typed = [...run.lessons.proofs.values()].filter(({ types }) => types.some((type) => type && type !== TEXT));
-    // A value can have the form of its type and be none, such as 30 February. Reading it as text gets past that.
-    if (error.detail.startsWith('Conversion') && typed.length > 0)
-      return run.startAgainWith(() => typed.forEach(({ types }) => types.fill(undefined)));
+    // A value can have the form of its type and be none, such as 30 February. Reading that type as text gets past it.
+    const proven = [...run.lessons.proofs.values()].map(({ types }) => types);
+    const unmet = proven.flat().find((type) => type && error.detail.includes(`is being converted as type ${type}\n`));
+    if (unmet)
+      return run.startAgainWith(() => {
+        for (const types of proven) types.forEach((type, index) => type === unmet && (types[index] = undefined));
+      });
     const named = paths.filter((path) => error.detail.includes(path));
     return run.startAgainWith(({ irregular }) => {
       // Each new start costs a reading, so after the first surprise no file is taken on trust.

@@ -1,8 +1,12 @@
-import type { Expression } from '../syntax/expression';
-import { identifier, literal } from './quote';
+import { descendantsOf, type Expression } from '../syntax/expression';
+import { oneOf } from './compose';
+import { identifier, literal, literalList } from './quote';
 
 /** Forms of DuckDB's grammar that look like functions, and are none once quoted. */
 const SPECIAL_FORMS = new Set(['coalesce', 'if', 'ifnull', 'try']);
+/** DuckDB tries the values of an `in` list one by one. */
+const MOST_TRIED = 50;
+const BUCKETS = 128;
 
 /**
  * `resolve` gives the SQL of each reference, and of any other part that it knows better. Every part stands in brackets, so
@@ -47,8 +51,11 @@ export function expressionSql(expression: Expression, resolve: (node: Expression
       return `(${sql(expression.operand)} is ${not}${expression.test})`;
     case 'between':
       return `(${sql(expression.operand)} ${not}between ${sql(expression.low)} and ${sql(expression.high)})`;
-    case 'in':
+    case 'in': {
+      const texts = longTextsOf(expression);
+      if (texts) return `(${not}${isAmong(sql(expression.operand), texts)})`;
       return `(${sql(expression.operand)} ${not}in (${list(expression.items)}))`;
+    }
     case 'like': {
       const escape = expression.escape ? ` escape ${sql(expression.escape)}` : '';
       return `(${sql(expression.operand)} ${not}${expression.operator} ${sql(expression.pattern)}${escape})`;
@@ -65,6 +72,21 @@ export function expressionSql(expression: Expression, resolve: (node: Expression
       return `${expression.lenient ? 'try_cast' : 'cast'}(${sql(expression.operand)} as ${type})`;
     }
   }
+}
+
+/** A list that is worth an index. That repeats the operand, so lists inside lists get none. */
+function longTextsOf({ operand, items }: Expression & { kind: 'in' }): string[] | undefined {
+  const texts = items.flatMap((item) => (item.kind === 'text' ? item.value : []));
+  const isLong = texts.length > MOST_TRIED && texts.length === items.length;
+  return isLong && descendantsOf(operand).every(({ kind }) => kind !== 'in') ? texts : undefined;
+}
+
+/** Looks a text up among those that share its hash. A value of another type has other spellings, so it meets them all. */
+function isAmong(operand: string, texts: string[]): string {
+  const bucketOf = (text: string): string => `(hash(${text}) % ${BUCKETS})::integer`;
+  const buckets = `list_transform(range(${BUCKETS}), lambda _bucket: list_filter(${literalList(texts)}, lambda _text: ${bucketOf('_text')} = _bucket))`;
+  const isFound = `list_contains(${buckets}[${bucketOf(operand)} + 1], (${operand})::varchar)`;
+  return `if(typeof(${operand}) = 'VARCHAR', ${isFound}, ${oneOf(`(${operand})`, texts)})`;
 }
 
 /** Renders the `and`, `or` and `not` of a condition, and leaves each test between them to `test`. */

@@ -44,8 +44,9 @@ export class Session {
         max_expression_depth: '1200',
         // A row group that is written as soon as it is full is still in the processor's cache, and its memory serves the next.
         write_buffer_row_group_count: '1',
-        // It would make a join of a long `in` list, and after a join a file's rows are no longer in their order.
-        disabled_optimizers: 'in_clause',
+        // The first makes a join of a long `in` list, after which a file's rows are no longer in their order.
+        // The second moves what an expression repeats out of its `try`, so that one bad value fails the statement.
+        disabled_optimizers: 'in_clause,common_subexpressions',
         ...(memory ? { memory_limit: memory } : {}),
       }),
     );

@@ -71,3 +71,11 @@ test('millions of rows, in files whose columns stand in different orders, each v
     ['3', '800', '0'],
   ]);
 });
+
+test("another load's rows keep their order, though a large table is stored in any", async () => {
+  const project = new Project(`load a {\n from 'a.csv'\n strategy append\n}
+    load t {\n from a\n strategy upsert\n key id\n duplicates keep last\n}`);
+  await project.sql("copy (select range % 50000 as id, range as n from range(1000000)) to 'a.csv'");
+  await project.run();
+  expect(await project.rows('select count(*), min(n) from t')).toEqual([['50000', '950000']]);
+});

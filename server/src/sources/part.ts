@@ -71,6 +71,8 @@ export interface Part {
   lines?: Lines;
   /** The first lines of the rows that have several. */
   spanning?: number[];
+  /** A load's table is stored in any order, and its `_line` is that in which the rows came. */
+  isUnordered?: boolean;
 }
 
 export interface HeaderClues {

@@ -31,6 +31,8 @@ export interface RawRows {
   isPadded: boolean;
   /** Whether some numbers were written by a program, which always uses a decimal point. */
   hasTypedNumbers: boolean;
+  /** Whether only `_line` tells their order. */
+  isUnordered?: boolean;
 }
 
 export type Aside = 'blank' | 'skipped' | 'malformed' | 'duplicate';
@@ -83,6 +85,7 @@ export function rowsOf(parts: BoundPart[], { source, keepsLines, isJson, untrack
     columns,
     isPadded,
     hasTypedNumbers: parts.some(({ part }) => part.format !== 'csv'),
+    isUnordered: parts.some(({ part }) => part.isUnordered),
   };
 }
 

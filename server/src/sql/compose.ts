@@ -23,7 +23,7 @@ export function oneOf(sql: string, values: readonly (string | number)[]): string
   return values.length === 0 ? 'false' : `${sql} in (${values.map(literal).join(', ')})`;
 }
 
-/** Names a value so that it is worked out once: DuckDB shares no subexpression inside a `case`. */
+/** Names a value so that it is worked out once: DuckDB shares no subexpression. */
 export function letting(name: string, value: string, body: (name: string) => string): string {
   return `list_transform([${value}], lambda ${name}: ${body(name)})[1]`;
 }
@@ -46,10 +46,10 @@ export function lookUp(id: string, entries: readonly (readonly [id: number, sql:
 export class Layers {
   private readonly layers: { columns: string; join: string }[] = [];
 
-  /** With `keepsOrder`, the rows come out as they went in even where a layer joins, which costs a sort. */
+  /** The rows come out in `any` order, in the `same` as they went in, or by `_line`. The last two can cost a sort. */
   constructor(
     private readonly base: string,
-    private readonly keepsOrder = false,
+    private readonly order: 'any' | 'same' | '_line' = 'any',
   ) {}
 
   /** `columns` are quoted names with their SQL. */
@@ -59,13 +59,14 @@ export class Layers {
   }
 
   select(columns: readonly string[]): string {
-    const sorts = this.keepsOrder && this.layers.some(({ join }) => join);
-    const base = sorts ? `select *, row_number() over () as _arrival from (${this.base})` : this.base;
+    const isShuffled = this.order === 'same' && this.layers.some(({ join }) => join);
+    const order = isShuffled ? ' order by _arrival' : this.order === '_line' ? ' order by _line' : '';
+    const base = isShuffled ? `select *, row_number() over () as _arrival from (${this.base})` : this.base;
     const steps = this.layers.map(
       ({ columns, join }, index) =>
         `step${index + 1} as (select step${index}.*,\n    ${columns}\n  from step${index} ${join})`,
     );
-    return `with ${[`step0 as (${base})`, ...steps].join(',\n')}\nselect ${columns.join(',\n  ')}\nfrom step${steps.length}${sorts ? ' order by _arrival' : ''}`;
+    return `with ${[`step0 as (${base})`, ...steps].join(',\n')}\nselect ${columns.join(',\n  ')}\nfrom step${steps.length}${order}`;
   }
 }
 

@@ -66,8 +66,7 @@ export class Values {
   private names = 0;
 
   constructor(readonly setting: Setting) {
-    const { upstream, duplicates } = setting.schema.plan;
-    this.layers = new Layers(setting.raw.sql, !upstream || duplicates !== undefined);
+    this.layers = new Layers(setting.raw.sql, setting.raw.isUnordered ? '_line' : 'same');
   }
 
   /** Names the value of some SQL, for later layers to read. */

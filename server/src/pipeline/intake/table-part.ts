@@ -25,20 +25,18 @@ export function tableDelivery(run: LoadRun, role: Delivery['role'], label: strin
 type TableRows = Pick<Fetched, 'fields' | 'from' | 'isMalformed'> & { line?: string };
 
 /** Rows that DuckDB can read, as if they were a file. */
-export function tablePart(
-  { id, path }: Delivery,
-  { fields, from, line = 'null::bigint', isMalformed }: TableRows,
-): Part {
+export function tablePart({ id, path }: Delivery, { fields, from, line, isMalformed }: TableRows): Part {
   const ifMalformed = (sql: string): string =>
     isMalformed ? `case when ${isMalformed} then ${sql} end` : 'null::varchar';
   const text = `concat_ws(', ', ${fields.map(({ sql }) => `${sql}::varchar`).join(', ')})`;
   const values = fields.map(({ sql }, index) => `, ${sql} as value${index}`).join('');
-  const sql = `select ${id} as _file, ${line} as _line, ${ifMalformed("'malformed'")} as _aside, ${ifMalformed(text)} as _text${values} from ${from}`;
+  const sql = `select ${id} as _file, ${line ?? 'null::bigint'} as _line, ${ifMalformed("'malformed'")} as _aside, ${ifMalformed(text)} as _text${values} from ${from}`;
   return {
     file: { absolute: path, path, name: path, fileDate: null, size: 0, stamp: '', modified: 0 },
     delivery: id,
     format: 'table',
     fields: fields.map((field, index) => ({ ...field, sql: `value${index}` })),
     scan: { sql: () => sql },
+    isUnordered: line !== undefined,
   };
 }

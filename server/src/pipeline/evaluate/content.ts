@@ -50,7 +50,10 @@ function hashOf({ setting }: Values, { column, sql }: Value): string {
   if (family !== 'exact')
     return ['float', 'boolean', 'time'].includes(family) ? `hash(${sql})` : fingerprint(`${sql}::varchar`);
   if (/^(INTEGER|BIGINT|SMALLINT|TINYINT)$/.test(type)) return `hash(${sql}::bigint)`;
-  const scale = decimalOf(type)?.scale ?? 0;
+  const { scale = 0, precision = Infinity } = decimalOf(type) ?? {};
+  // The same as below, where neither cast can fail.
+  if (scale <= 6 && precision - scale <= 12)
+    return `case when ${sql} = floor(${sql}) then hash(${sql}::bigint) else hash(${sql}::decimal(18, 6), 1) end`;
   const [whole, short] = [`try_cast(${sql} as bigint)`, `try_cast(${sql} as decimal(18, 6))`];
   const text = scale > 0 ? `rtrim(rtrim(${sql}::varchar, '0'), '.')` : `${sql}::varchar`;
   return `case when ${sql} = floor(${sql}) and ${whole} is not null then hash(${whole})

@@ -7,7 +7,7 @@ import { Transcript } from '../transcript';
 const DEFAULT_LINE_BYTES = 2_000_000;
 const SMALL_BUFFER_BYTES = 2_100_000;
 const LINES_BUFFER_BYTES = 16_000_000;
-const LARGE_BUFFER_BYTES = 64_000_000;
+const LARGE_BUFFER_BYTES = 32_000_000;
 
 /** Detection is off, and strict mode on: DuckDB reads the file just so, or fails. */
 const STRICT = `header = false, auto_detect = false, strict_mode = true, hive_partitioning = false, compression = 'none'`;
@@ -25,8 +25,8 @@ function fieldsSql(types: (string | undefined)[]): string {
 }
 
 /**
- * A thread takes a quarter of a buffer at a time. If that fills a row group, DuckDB need not copy the rows again to merge
- * the pieces; a small file needs small pieces to keep a second core busy.
+ * A thread takes a quarter of a buffer at a time. DuckDB copies the rows of small pieces again to merge them, and large
+ * ones leave a core idle at the end.
  */
 function bufferBytes(parts: Part[]): number {
   // Files are only sampled until they have been proved, and a sample would wait for the whole of a large buffer.

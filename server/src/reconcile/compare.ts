@@ -137,13 +137,14 @@ async function byValues(run: LoadRun, { staged, versions }: Comparison): Promise
 }
 
 /** Whether stored row `t` came from a file that may no longer hold it. Under a snapshot, that is no excuse. */
-function lostOrigin({ deliveries, takesSnapshots, plan }: LoadRun, { input }: Staged): string {
+function lostOrigin(run: LoadRun, { input }: Staged): string {
+  const { deliveries, takesSnapshots, plan } = run;
   if (takesSnapshots) return 'false';
-  if (plan.upstream) return 't._delivery is not null';
+  if (plan.upstream && !isUpstreamAsRead(run)) return 't._delivery is not null';
   const loaded = new Set(
     input.deliveries
       .map((id) => deliveries.get(id))
-      .filter((file) => !deliveries.added.includes(file) || file.rows > 0)
+      .filter((file) => plan.upstream !== undefined || !deliveries.added.includes(file) || file.rows > 0)
       .map(({ name }) => name),
   );
   const lost = deliveries.all.filter(({ id, name }) => !loaded.has(name) || deliveries.isOverwritten(id));
@@ -151,6 +152,12 @@ function lostOrigin({ deliveries, takesSnapshots, plan }: LoadRun, { input }: St
     't._delivery',
     lost.map(({ id }) => id),
   )}, false)`;
+}
+
+/** Whether the source is a table that the last run read, and that has not changed since. */
+function isUpstreamAsRead({ plan, others, previous }: LoadRun): boolean {
+  const source = plan.upstream?.kind === 'table' ? others.get(plan.upstream.table) : undefined;
+  return source !== undefined && plan.strategy !== 'once' && source.version === previous?.seen[source.name];
 }
 
 /** Under `replace by`, whether a later file, since gone, took the place of source row `s`'s group. */
